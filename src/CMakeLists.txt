@@ -1,0 +1,25 @@
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(Eigen3 3.4 REQUIRED CONFIG)
+find_package(fmt 9 REQUIRED CONFIG)
+find_package(nlohmann_json 3.10 REQUIRED CONFIG)
+find_package(TBB 2021 REQUIRED CONFIG)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET libhwy>=1.0.3 libhwy-contrib)
+pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
+
+# What code inside the project needs in order to include the internal headers.
+add_library(oddsmith_internal INTERFACE)
+target_include_directories(oddsmith_internal INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(oddsmith_internal INTERFACE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::HIGHWAY)
+target_compile_definitions(oddsmith_internal INTERFACE ODDSMITH_VERSION="${PROJECT_VERSION}")
+
+# Each layer includes only from those before it.
+set(layers base table formula kernels design likelihood solve infer assess present api)
+list(TRANSFORM layers APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+
+add_library(oddsmith STATIC ${sources})
+add_library(oddsmith::oddsmith ALIAS oddsmith)
+target_compile_features(oddsmith PUBLIC cxx_std_20)
+target_include_directories(oddsmith PUBLIC "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(oddsmith PRIVATE oddsmith_internal Boost::headers Eigen3::Eigen TBB::tbb PkgConfig::UTF8PROC)

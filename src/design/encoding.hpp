@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "oddsmith/options.hpp"
+
+namespace oddsmith {
+
+/// How to compute a variable from a table's columns, with every learned constant frozen.
+struct Recipe;
+
+/// One of a formula's variables: `age`, `log(dose)`, `ns(age, df = 3)`, `factor(site)`.
+struct Variable {
+  std::string name;  ///< as R spells it in term names
+  /// A factor's levels, the reference first. Empty for a numeric variable.
+  std::vector<std::string> levels;
+  /// What each of a numeric variable's columns adds to its name: {""}, or {"1", "2", "3"}.
+  std::vector<std::string> suffixes;
+  /// Where the variable starts in `Block::numbers`, or stands in `Block::codes`.
+  std::size_t position = 0;
+  std::shared_ptr<const Recipe> recipe;
+
+  bool is_factor() const { return !levels.empty(); }
+};
+
+struct TermPart {
+  std::size_t variable = 0;
+  /// Whether a factor has a column for its reference level too, by R's rule on missing margins.
+  bool all_levels = false;
+};
+
+/// A product of variables. The intercept is the term "(Intercept)", with no parts.
+struct Term {
+  std::string label;
+  std::vector<TermPart> parts;
+};
+
+struct Outcome {
+  std::string name;
+  Family family = Family::binary;
+  /// The baseline first. In a binary model the event is second.
+  std::vector<std::string> classes;
+  bool grouped = false;  ///< cbind(successes, failures)
+  std::shared_ptr<const Recipe> recipe;
+};
+
+/// All that was learned from the training rows about turning a table into model columns.
+struct Encoding {
+  std::string formula;
+  Outcome outcome;
+  std::vector<Variable> variables;
+  /// In R's order, so the intercept, if any, is first.
+  std::vector<Term> terms;
+  /// The offsets, which are summed.
+  std::vector<std::shared_ptr<const Recipe>> offsets;
+
+  bool has_intercept() const { return !terms.empty() && terms.front().parts.empty(); }
+};
+
+}  // namespace oddsmith

@@ -1,0 +1,67 @@
+#include "table/values.hpp"
+
+#include <limits>
+
+namespace oddsmith {
+namespace {
+
+template <class From, class To>
+void convert(const Values& values, std::size_t first, std::size_t count, To* out) {
+  const From* source = static_cast<const From*>(values.data) + first * values.stride;
+  const std::size_t stride = values.stride;
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 holds numbers here, not characters.
+  for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<To>(source[i * stride]);
+}
+
+template <class T>
+const T* read(const Values& values, Storage native, T missing, std::size_t first, std::size_t count,
+              T* scratch) {
+  if (values.storage == native && values.stride == 1 && !values.validity) {
+    return static_cast<const T*>(values.data) + first;
+  }
+  switch (values.storage) {
+    case Storage::float64:
+      convert<double>(values, first, count, scratch);
+      break;
+    case Storage::float32:
+      convert<float>(values, first, count, scratch);
+      break;
+    case Storage::int64:
+      convert<std::int64_t>(values, first, count, scratch);
+      break;
+    case Storage::int32:
+      convert<std::int32_t>(values, first, count, scratch);
+      break;
+    case Storage::int16:
+      convert<std::int16_t>(values, first, count, scratch);
+      break;
+    case Storage::int8:
+      convert<std::int8_t>(values, first, count, scratch);
+      break;
+    case Storage::uint8:
+      convert<std::uint8_t>(values, first, count, scratch);
+      break;
+  }
+  if (values.validity) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t bit = values.validity_offset + first + i;
+      if ((values.validity[bit / 8] & (1U << (bit % 8))) == 0) scratch[i] = missing;
+    }
+  }
+  return scratch;
+}
+
+}  // namespace
+
+const double* read_numbers(const Values& values, std::size_t first, std::size_t count,
+                           double* scratch) {
+  return read(values, Storage::float64, std::numeric_limits<double>::quiet_NaN(), first, count,
+              scratch);
+}
+
+const std::int32_t* read_codes(const Values& values, std::size_t first, std::size_t count,
+                               std::int32_t* scratch) {
+  return read(values, Storage::int32, -1, first, count, scratch);
+}
+
+}  // namespace oddsmith
