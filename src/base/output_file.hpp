@@ -22,6 +22,7 @@ class OutputFile {
   std::filesystem::path path_;
   std::filesystem::path temporary_;
   int descriptor_ = -1;
+  bool direct_ = false;
 };
 
 }  // namespace oddsmith
