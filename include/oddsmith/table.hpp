@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "oddsmith/options.hpp"
+
 struct ArrowArrayStream;
 
 namespace oddsmith {
@@ -81,7 +83,8 @@ class Table {
   static Table from_arrow(ArrowArrayStream* stream);
 
   /// The rows that meet a condition such as `age >= 18 & site != "B"`. Rows keep their numbers.
-  Table where(std::string_view condition) const;
+  /// A row whose condition is NA is left out.
+  Table where(std::string_view condition, LabelCase label_case = LabelCase::refuse) const;
 
   const std::vector<Field>& fields() const { return fields_; }
   /// The column names, without verbatim copies.
@@ -123,6 +126,9 @@ struct ColumnNeeds {
   std::vector<std::string> labels;    ///< categories, whatever they look like: likewise
   std::vector<std::string> verbatim;  ///< wanted as a verbatim copy
 };
+
+/// The columns that `Table::where` reads for a condition, as the condition spells them.
+ColumnNeeds condition_columns(std::string_view condition);
 
 /// Given a file's column names, says which are needed.
 using ColumnChooser = std::function<ColumnNeeds(const std::vector<std::string>& names)>;

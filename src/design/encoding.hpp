@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "oddsmith/options.hpp"
+#include "oddsmith/table.hpp"
 
 namespace oddsmith {
 
-/// How to compute a variable from a table's columns, with every learned constant frozen.
-struct Recipe;
+struct Recipe;  // design/recipe.hpp
 
 /// One of a formula's variables: `age`, `log(dose)`, `ns(age, df = 3)`, `factor(site)`.
 struct Variable {
@@ -44,8 +44,9 @@ struct Outcome {
   Family family = Family::binary;
   /// The baseline first. In a binary model the event is second.
   std::vector<std::string> classes;
-  bool grouped = false;  ///< cbind(successes, failures)
-  std::shared_ptr<const Recipe> recipe;
+  bool grouped = false;                    ///< cbind(successes, failures)
+  std::shared_ptr<const Recipe> recipe;    ///< of the class, or of the successes
+  std::shared_ptr<const Recipe> failures;  ///< grouped counts only
 };
 
 /// All that was learned from the training rows about turning a table into model columns.
@@ -60,5 +61,12 @@ struct Encoding {
 
   bool has_intercept() const { return !terms.empty() && terms.front().parts.empty(); }
 };
+
+/// The columns, out of `names`, that scoring reads, or with `outcome` those that evaluation reads.
+ColumnNeeds columns_of(const Encoding& encoding, const std::vector<std::string>& names,
+                       bool outcome);
+
+/// Throws InputError if these terms have more coefficients than a model may.
+void limit_coefficients(const Encoding& encoding, std::size_t first_term, std::size_t end_term);
 
 }  // namespace oddsmith

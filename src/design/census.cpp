@@ -1,0 +1,364 @@
+#include "design/census.hpp"
+
+#include <fmt/core.h>
+
+#include <bitset>
+#include <limits>
+
+#include "base/limits.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "design/levels.hpp"
+#include "design/outcome.hpp"
+#include "design/sample.hpp"
+#include "formula/pieces.hpp"
+#include "kernels/scan.hpp"
+#include "oddsmith/error.hpp"
+#include "table/values.hpp"
+
+namespace oddsmith {
+namespace {
+
+/// The largest size of value that the input's transform keeps finite.
+double largest_allowed(const Input& input) {
+  const double largest = std::numeric_limits<double>::max();
+  const auto* powers = input.recipe ? std::get_if<Powers>(&input.recipe->transform) : nullptr;
+  return powers ? std::pow(largest / 2, 1.0 / powers->degree) : largest;
+}
+
+/// Takes the census of one piece.
+class Counter {
+ public:
+  Counter(const Frame::State& frame, const CensusRules& rules)
+      : frame_(frame), rules_(rules), slots_(frame.inputs.size()) {
+    census_.inputs.resize(slots_.size());
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+      Slot& slot = slots_[i];
+      slot.input = &frame.inputs[i];
+      slot.found = &census_.inputs[i];
+      const Role role = slot.input->role;
+      if (role == Role::outcome || role == Role::successes) outcome_ = &slot;
+      if (role == Role::failures) failures_ = &slot;
+      if (role == Role::weight) weight_ = &slot;
+      if (role == Role::cluster) cluster_ = &slot;
+    }
+  }
+
+  Census count(const Piece& piece) {
+    for_each_block(frame_.table, piece, [&](const Rows& rows, std::size_t start) {
+      rows_ = &rows;
+      start_ = start;
+      screen_block();
+      tally_statuses();
+      for (Slot& slot : slots_) inspect(slot);
+      tally_outcome();
+    });
+    for (std::size_t key = 0; key < small_totals_.size(); ++key) {
+      if (small_totals_[key] > 0)
+        census_.outcome_totals[static_cast<Key>(key)] = small_totals_[key];
+    }
+    return std::move(census_);
+  }
+
+ private:
+  struct Slot {
+    const Input* input = nullptr;
+    Census::PerInput* found = nullptr;
+    RawValues raw;
+    Extent extent;
+    bool trusted = false;
+    /// Whether some value is not finite although no column behind it is missing.
+    bool suspect = false;
+  };
+
+  std::size_t size() const { return rows_->count; }
+  bool ok(std::size_t row) const { return statuses_[row] == RowStatus::ok; }
+  std::string place(std::size_t row) const { return frame_.table.place(start_ + row); }
+
+  void screen_block() {
+    statuses_.reset(*rows_);
+    missing_rows_.clear();
+    for (Slot& slot : slots_) {
+      slot.trusted = false;
+      slot.suspect = false;
+      const Input& input = *slot.input;
+      if (input.role == Role::numbers && input.program.column && !input.is_text() &&
+          !input.recipe->has_transform()) {
+        const Values& values = rows_->batch.columns[*input.program.column];
+        const bool floating =
+            values.storage == Storage::float64 || values.storage == Storage::float32;
+        if (!values.validity && !floating) continue;
+        slot.trusted = !values.validity && rules_.screening == Screening::trusting;
+      }
+      if (!slot.trusted) screen(slot);
+    }
+    // The caller never looks at rows that are left out, so it could not notice a gap in them.
+    const bool rows_left_out = !missing_rows_.empty() || (weight_ && !all_positive(*weight_)) ||
+                               (failures_ && !all_positive(*failures_) && !all_positive(*outcome_));
+    for (Slot& slot : slots_) {
+      if (slot.trusted && rows_left_out) screen(slot);
+      if (slot.trusted && !rows_left_out) slot.found->unread = true;
+    }
+    if (frame_.new_rows) mark_unseen();
+  }
+
+  static bool all_positive(const Slot& slot) { return slot.extent.finite && slot.extent.min > 0; }
+
+  void screen(Slot& slot) {
+    const Input& input = *slot.input;
+    slot.raw.read(input, *rows_);
+    const double largest = largest_allowed(input);
+    Extent& extent = slot.extent;
+    if (slot.raw.codes) {
+      extent = extent_of(slot.raw.codes, size());
+      extent.finite = !input.is_text() || extent.min >= 0;
+    } else if (input.role == Role::numbers && !input.recipe->has_transform()) {
+      extent = {.finite = all_finite(slot.raw.numbers, size())};
+    } else {
+      extent = extent_of(slot.raw.numbers, size());
+    }
+    if (!extent.finite || std::max(-extent.min, extent.max) > largest) {
+      mark_missing(slot, largest);
+    }
+  }
+
+  void mark_missing(Slot& slot, double largest) {
+    const Input& input = *slot.input;
+    std::vector<std::size_t> unusable;
+    for (std::size_t i = 0; i < size(); ++i) {
+      const bool bad =
+          slot.raw.codes ? slot.raw.unusable(i) : !(std::abs(slot.raw.numbers[i]) <= largest);
+      if (bad && statuses_[i] != RowStatus::filtered) unusable.push_back(i);
+    }
+    if (unusable.empty()) return;
+    slot.found->incomplete = true;
+    std::bitset<Rows::most> explained;
+    for (const std::size_t field : input.program.sources) {
+      const bool text = frame_.table.fields()[field].type == ColumnType::category;
+      const double* values =
+          read_numbers(rows_->batch.columns[field], rows_->first, size(), source_buffer_.get());
+      std::bitset<Rows::most> gaps;
+      for (const std::size_t i : unusable)
+        gaps[i] = std::isnan(values[i]) || (text && values[i] < 0);
+      if (gaps.any()) missing_rows_[field] |= gaps;
+      explained |= gaps;
+    }
+    for (const std::size_t i : unusable) {
+      if (!explained[i] && frame_.new_rows && !input.program.sources.empty()) {
+        missing_rows_[input.program.sources.front()].set(i);
+      } else if (!explained[i]) {
+        slot.suspect = true;
+        continue;
+      }
+      statuses_.mark(i, RowStatus::missing);
+    }
+  }
+
+  void mark_unseen() {
+    for (const Slot& slot : slots_) {
+      if (slot.input->role != Role::factor) continue;
+      for (std::size_t i = 0; i < size(); ++i) {
+        if (ok(i) && slot.input->levels[slot.raw.key(i)] == LevelMap::unknown) {
+          statuses_.mark(i, RowStatus::unseen_level);
+        }
+      }
+    }
+  }
+
+  void tally_statuses() {
+    census_.rows_selected += size();
+    if (statuses_.all_ok()) return;
+    const auto rows_that_are = [&](RowStatus status) {
+      return std::count(statuses_.data(), statuses_.data() + size(), status);
+    };
+    census_.rows_selected -= rows_that_are(RowStatus::filtered);
+    census_.rows_dropped += rows_that_are(RowStatus::missing);
+    census_.rows_unseen += rows_that_are(RowStatus::unseen_level);
+    for (const auto& [field, rows] : missing_rows_) census_.missing[field] += rows.count();
+  }
+
+  /// Looks at the rows that are complete.
+  void inspect(Slot& slot) {
+    const Input& input = *slot.input;
+    if (slot.suspect) {
+      const double largest = largest_allowed(input);
+      for (std::size_t i = 0; i < size(); ++i) {
+        if (!ok(i) || std::abs(slot.raw.numbers[i]) <= largest) continue;
+        refuse_not_finite(input.program, input.name, frame_.table, *rows_, start_, i);
+      }
+    }
+    if (input.role == Role::outcome && frame_.new_rows) {
+      check_classes(slot);
+    } else if (input.has_levels()) {
+      if (!frame_.new_rows || input.role == Role::cluster) add_keys(slot, slot.found->keys);
+    } else if (input.role != Role::numbers && input.role != Role::offset) {
+      check_counts(slot);
+    }
+  }
+
+  void add_keys(const Slot& slot, KeySet& keys) const {
+    const Extent& extent = slot.extent;
+    // Missing codes are negative, so they need not spoil the shortcut.
+    const double low = slot.input->is_text() ? std::max(extent.min, 0.0) : extent.min;
+    const bool ranged = slot.raw.codes || (extent.finite && extent.whole);
+    if (ranged && (extent.max < low || keys.covers(low, extent.max))) return;
+    for (std::size_t i = 0; i < size(); ++i) {
+      if (ok(i)) keys.add(slot.raw.key(i));
+    }
+  }
+
+  void check_classes(const Slot& slot) const {
+    const Input& input = *slot.input;
+    for (std::size_t i = 0; i < size(); ++i) {
+      if (!ok(i) || input.levels[slot.raw.key(i)] != LevelMap::unknown) continue;
+      throw InputError(fmt::format(
+          "The outcome {} is {} in {}, but the model's classes are {}. Correct it, or name it in "
+          "--na if it means missing.",
+          quote(input.name), quote(label_of(input, frame_.table, slot.raw.key(i))), place(i),
+          quoted_list(frame_.encoding->outcome.classes)));
+    }
+  }
+
+  void check_counts(const Slot& slot) const {
+    const bool is_weight = &slot == weight_;
+    const bool must_be_whole = !is_weight || rules_.frequency_weights;
+    const Extent& extent = slot.extent;
+    if (extent.finite && extent.min >= 0 && (extent.whole || !must_be_whole)) return;
+    for (std::size_t i = 0; i < size(); ++i) {
+      const double value = slot.raw.numbers[i];
+      if (!ok(i) || (value >= 0 && (!must_be_whole || value == std::floor(value)))) continue;
+      std::string_view advice = "cbind() takes whole counts of successes and failures, 0 or more.";
+      if (is_weight) {
+        advice = value < 0 ? "A weight cannot be negative."
+                           : "--weights takes frequencies, which are whole numbers; for survey or "
+                             "inverse-probability weights, use --sampling-weights.";
+      }
+      throw InputError(fmt::format("{} is {} in {}. {}", quote(slot.input->name),
+                                   number_label(value), place(i), advice));
+    }
+  }
+
+  void add_total(Key key, double amount) {
+    if (static_cast<std::size_t>(key) < small_totals_.size()) {
+      small_totals_[key] += amount;
+    } else {
+      census_.outcome_totals[key] += amount;
+    }
+  }
+
+  void tally_outcome() {
+    const Extent& extent = outcome_->extent;
+    const bool zero_or_one = extent.finite && extent.whole && extent.min >= 0 && extent.max <= 1;
+    if (statuses_.all_ok() && !weight_ && !failures_ && zero_or_one) {
+      add_total(0, size() - extent.sum);
+      add_total(1, extent.sum);
+      census_.rows_used += size();
+      census_.weight += size();
+    } else if (failures_) {
+      tally_counts();
+    } else {
+      tally_classes();
+    }
+  }
+
+  double weight_of(std::size_t row) const {
+    if (!ok(row)) return 0;
+    return weight_ ? weight_->raw.numbers[row] : 1;
+  }
+
+  void tally_classes() {
+    std::size_t used = 0;
+    double total = 0;
+    for (std::size_t i = 0; i < size(); ++i) {
+      const double weight = weight_of(i);
+      if (weight == 0) continue;
+      add_total(outcome_->raw.key(i), weight);
+      ++used;
+      total += weight;
+      if (cluster_ && weight_) census_.used_clusters.add(cluster_->raw.key(i));
+    }
+    census_.rows_used += used;
+    census_.weight += total;
+    if (census_.outcome_totals.size() > limits::classes && !frame_.new_rows) {
+      refuse_too_many_classes(*outcome_->input);
+    }
+  }
+
+  void tally_counts() {
+    for (std::size_t i = 0; i < size(); ++i) {
+      const double weight = weight_of(i);
+      const double successes = outcome_->raw.numbers[i];
+      const double failures = failures_->raw.numbers[i];
+      if (weight == 0 || successes + failures == 0) continue;
+      add_total(0, weight * failures);
+      add_total(1, weight * successes);
+      ++census_.rows_used;
+      census_.weight += weight;
+      if (cluster_) census_.used_clusters.add(cluster_->raw.key(i));
+    }
+  }
+
+  const Frame::State& frame_;
+  CensusRules rules_;
+  Census census_;
+  std::array<double, 64> small_totals_{};
+  std::vector<Slot> slots_;
+  Slot* outcome_ = nullptr;  ///< or the successes
+  Slot* failures_ = nullptr;
+  Slot* weight_ = nullptr;
+  Slot* cluster_ = nullptr;
+
+  const Rows* rows_ = nullptr;
+  std::size_t start_ = 0;
+  Statuses statuses_;
+  std::map<std::size_t, std::bitset<Rows::most>> missing_rows_;  ///< by field
+  Buffer<double> source_buffer_;
+};
+
+/// Stops an identifier early, while the levels held are still few.
+void limit_levels(const Frame::State& frame, const Census& census) {
+  for (std::size_t i = 0; i < frame.inputs.size(); ++i) {
+    const Input& input = frame.inputs[i];
+    if (input.role == Role::factor &&
+        census.inputs[i].keys.sorted().size() > limits::coefficients) {
+      throw InputError(fmt::format(
+          "As a factor, {} has more than {} levels, which is the limit for a model's coefficients. "
+          "If it is an identifier, leave it out of the formula, and perhaps name it in --cluster.",
+          quote(input.name), count_text(limits::coefficients)));
+    }
+  }
+}
+
+}  // namespace
+
+void Census::merge(const Census& other) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    inputs[i].keys.merge(other.inputs[i].keys);
+    inputs[i].incomplete = inputs[i].incomplete || other.inputs[i].incomplete;
+    inputs[i].unread = inputs[i].unread || other.inputs[i].unread;
+  }
+  rows_selected += other.rows_selected;
+  rows_dropped += other.rows_dropped;
+  rows_unseen += other.rows_unseen;
+  rows_used += other.rows_used;
+  weight += other.weight;
+  for (const auto& [field, rows] : other.missing) missing[field] += rows;
+  for (const auto& [key, total] : other.outcome_totals) outcome_totals[key] += total;
+  used_clusters.merge(other.used_clusters);
+}
+
+Census take_census(const Frame::State& frame, const CensusRules& rules) {
+  const std::vector<Piece> pieces = pieces_of(frame.table);
+  if (pieces.empty()) throw InputError("The table has no data rows.");
+  const auto part = [&](std::size_t index) {
+    Census census = Counter(frame, rules).count(pieces[index]);
+    if (census.rows_selected > limits::coefficients) limit_levels(frame, census);
+    return census;
+  };
+  return parallel_reduce(0, pieces.size(), part, [&](Census& left, const Census& right) {
+    left.merge(right);
+    limit_levels(frame, left);
+  });
+}
+
+}  // namespace oddsmith

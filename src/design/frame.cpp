@@ -1,0 +1,231 @@
+#include "design/frame.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "design/census.hpp"
+#include "design/levels.hpp"
+#include "design/plan.hpp"
+#include "oddsmith/error.hpp"
+
+namespace oddsmith {
+namespace {
+
+std::size_t index_of(const std::vector<Input>& inputs, Role role) {
+  return std::ranges::find(inputs, role, &Input::role) - inputs.begin();
+}
+
+std::string most_missing(const RowTally& tally) {
+  const auto worst = std::ranges::max_element(tally.missing, {}, &Count::count);
+  return fmt::format("{} is missing in {}", quote(worst->name), counted(worst->count, "row"));
+}
+
+void tally_rows(Frame::State& frame, const Census& census, const ModelOptions& options) {
+  RowTally& tally = frame.tally;
+  tally.rows_used = census.rows_used;
+  tally.n = options.weights ? census.weight : census.rows_used;
+  tally.rows_dropped = census.rows_dropped;
+  tally.rows_unseen = census.rows_unseen;
+  for (const auto& [field, rows] : census.missing) {
+    // A column and its verbatim copy are one column to the user.
+    const std::string& name = frame.table.fields()[field].name;
+    if (std::ranges::find(tally.missing, name, &Count::name) != tally.missing.end()) continue;
+    tally.missing.push_back({name, static_cast<double>(rows)});
+  }
+  if (census.rows_used == 0) {
+    std::string cause = "every complete row has a weight of 0 or no trials";
+    if (census.rows_unseen > 0) cause = "the complete rows have levels that the model never saw";
+    if (census.rows_dropped == census.rows_selected) {
+      cause = tally.missing.empty() ? "none is selected"
+                                    : "each has a missing value, and " + most_missing(tally);
+    }
+    throw InputError(fmt::format("No rows can be used: {}.", cause));
+  }
+  if (!std::isfinite(census.weight)) throw InputError("The weights are too large to add up.");
+  if (10 * census.rows_dropped > census.rows_selected) {
+    tally.notes.push_back(fmt::format(
+        "{} of {} ({:.0f}%) were dropped for missing values, which can bias the results; {}.",
+        count_text(census.rows_dropped), counted(census.rows_selected, "row"),
+        100.0 * census.rows_dropped / census.rows_selected, most_missing(tally)));
+  }
+}
+
+void number_clusters(Frame::State& frame, const Census& census) {
+  const std::size_t index = index_of(frame.inputs, Role::cluster);
+  if (index == frame.inputs.size()) return;
+  const std::vector<Key> keys = census.inputs[index].keys.sorted();
+  std::vector<std::pair<Key, std::int32_t>> codes;
+  codes.reserve(keys.size());
+  for (const Key key : keys) codes.emplace_back(key, codes.size());
+  frame.inputs[index].levels = LevelMap(std::move(codes));
+  frame.tally.cluster_codes = keys.size();
+  const std::size_t used = census.used_clusters.sorted().size();
+  frame.tally.clusters = used > 0 ? used : keys.size();
+}
+
+/// The outcome's levels must be set.
+void total_classes(Frame::State& frame, const Census& census, const Outcome& outcome) {
+  std::vector<double>& totals = frame.tally.class_totals;
+  totals.assign(outcome.classes.size(), 0);
+  const std::size_t index = index_of(frame.inputs, Role::outcome);
+  for (const auto& [key, total] : census.outcome_totals) {
+    totals[outcome.grouped ? key : frame.inputs[index].levels[key]] += total;
+  }
+}
+
+void fix_outcome(Frame::State& frame, const Census& census, const OutcomeChoices& choices,
+                 Outcome& outcome) {
+  if (!outcome.grouped) {
+    const std::size_t index = index_of(frame.inputs, Role::outcome);
+    Input& input = frame.inputs[index];
+    Levels classes =
+        fix_levels(input, frame.table, census.inputs[index].keys.sorted(), frame.tally.notes);
+    outcome.family = arrange_classes(input, choices, classes);
+    outcome.classes = std::move(classes.labels);
+    input.levels = LevelMap(std::move(classes.keys));
+  }
+  total_classes(frame, census, outcome);
+  const std::vector<double>& totals = frame.tally.class_totals;
+  if (std::ranges::count(totals, 0) + 1 == std::ssize(totals)) {
+    const std::size_t only = std::ranges::max_element(totals) - totals.begin();
+    throw InputError(fmt::format(
+        "The outcome {} is constant: all that is counted is {}, so there is nothing to model.",
+        quote(outcome.name), quote(outcome.classes[only])));
+  }
+}
+
+std::vector<std::string> fix_factor(Frame::State& frame, Input& input, const KeySet& keys,
+                                    const std::optional<std::string>& reference) {
+  RowTally& tally = frame.tally;
+  Levels levels = fix_levels(input, frame.table, keys.sorted(), tally.notes);
+  const std::size_t count = levels.labels.size();
+  if (count == 1) {
+    throw InputError(fmt::format(
+        "The factor {} has only the level {}{}, so it has no effect to estimate. Leave it out of "
+        "the formula.",
+        quote(input.name), quote(levels.labels[0]),
+        tally.rows_dropped > 0 ? " once rows with missing values are dropped" : ""));
+  }
+  if (reference) levels.make_first(levels.find(*reference, input.name));
+  if (count >= 10 && 2 * count > tally.n &&
+      index_of(frame.inputs, Role::failures) == frame.inputs.size()) {
+    tally.notes.push_back(fmt::format(
+        "{} has {} in {}, so it looks like an identifier. Leave it out of the formula, or name it "
+        "in --cluster.",
+        quote(input.name), counted(count, "level"), counted(tally.n, "row")));
+  }
+  input.levels = LevelMap(std::move(levels.keys));
+  return std::move(levels.labels);
+}
+
+std::shared_ptr<const Frame::State> settle(Plan plan, const Table& table,
+                                           const ModelOptions& options, Screening screening) {
+  auto frame = std::make_shared<Frame::State>(Frame::State{
+      .table = table, .own_terms = plan.term_bounds[1], .inputs = std::move(plan.inputs)});
+  const Census census = take_census(*frame, {screening, options.weights.has_value()});
+  for (std::size_t i = 0; i < frame->inputs.size(); ++i) {
+    if (census.inputs[i].incomplete && census.inputs[i].unread) return nullptr;
+    frame->inputs[i].complete = !census.inputs[i].incomplete;
+  }
+  tally_rows(*frame, census, options);
+  Encoding& encoding = plan.encoding;
+  fix_outcome(*frame, census, plan.outcome, encoding.outcome);
+  for (std::size_t i = 0; i < encoding.variables.size(); ++i) {
+    if (frame->inputs[i].role != Role::factor) continue;
+    encoding.variables[i].levels =
+        fix_factor(*frame, frame->inputs[i], census.inputs[i].keys, plan.references[i]);
+  }
+  for (std::size_t i = 1; i < plan.term_bounds.size(); ++i) {
+    limit_coefficients(encoding, plan.term_bounds[i - 1], plan.term_bounds[i]);
+  }
+  number_clusters(*frame, census);
+  frame->encoding = std::make_shared<const Encoding>(std::move(encoding));
+  return frame;
+}
+
+Input rebind(Role role, const std::string& name, const std::shared_ptr<const Recipe>& recipe,
+             const Table& table, const std::vector<std::string>& levels = {}) {
+  for (const Source& source : recipe->sources) table.find(source.name);
+  Input input{role, name, recipe};
+  const BindingRules rules{.label_case = recipe->label_case, .new_rows = true};
+  if (input.has_levels()) {
+    input.program = compile(recipe->expression, table, rules);
+    input.levels = match_levels(input, table, levels);
+  } else {
+    input.program = compile_numbers(recipe->expression, table, rules);
+  }
+  return input;
+}
+
+std::shared_ptr<Frame::State> apply(std::shared_ptr<const Encoding> encoding, const Table& table) {
+  auto frame = std::make_shared<Frame::State>(
+      Frame::State{.table = table, .own_terms = encoding->terms.size(), .new_rows = true});
+  for (const Variable& variable : encoding->variables) {
+    frame->inputs.push_back(rebind(variable.is_factor() ? Role::factor : Role::numbers,
+                                   variable.name, variable.recipe, table, variable.levels));
+    frame->inputs.back().position = variable.position;
+  }
+  for (const auto& offset : encoding->offsets) {
+    frame->inputs.push_back(rebind(Role::offset, deparse(offset->expression), offset, table));
+  }
+  frame->encoding = std::move(encoding);
+  return frame;
+}
+
+}  // namespace
+
+Frame Frame::learn(std::string_view formula, const Table& table, const ModelOptions& options,
+                   Screening screening, const std::optional<std::string>& compared) {
+  Frame frame;
+  Plan plan = make_plan(formula, table, options, compared);
+  if (screening == Screening::trusting && !compared) {
+    try {
+      frame.state_ = settle(std::move(plan), table, options, screening);
+      if (frame.state_) return frame;
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch)
+      // The cause may lie in a row that a full screening drops.
+    }
+    plan = make_plan(formula, table, options, compared);
+  }
+  frame.state_ = settle(std::move(plan), table, options, Screening::full);
+  return frame;
+}
+
+Frame Frame::for_prediction(std::shared_ptr<const Encoding> encoding, const Table& table) {
+  Frame frame;
+  frame.state_ = apply(std::move(encoding), table);
+  return frame;
+}
+
+Frame Frame::for_evaluation(std::shared_ptr<const Encoding> encoding, const Table& table,
+                            const ModelOptions& options) {
+  const auto state = apply(std::move(encoding), table);
+  const Outcome& outcome = state->encoding->outcome;
+  std::vector<Input>& inputs = state->inputs;
+  if (outcome.grouped) {
+    inputs.push_back(rebind(Role::successes, outcome.classes[1], outcome.recipe, table));
+    inputs.push_back(rebind(Role::failures, outcome.classes[0], outcome.failures, table));
+  } else {
+    inputs.push_back(rebind(Role::outcome, outcome.name, outcome.recipe, table, outcome.classes));
+  }
+  std::ranges::move(option_inputs(table, options), std::back_inserter(inputs));
+
+  const Census census = take_census(*state, {Screening::full, options.weights.has_value()});
+  for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i].complete = !census.inputs[i].incomplete;
+  tally_rows(*state, census, options);
+  total_classes(*state, census, outcome);
+  number_clusters(*state, census);
+  Frame frame;
+  frame.state_ = state;
+  return frame;
+}
+
+const Table& Frame::table() const { return state_->table; }
+const std::shared_ptr<const Encoding>& Frame::encoding() const { return state_->encoding; }
+const RowTally& Frame::tally() const { return state_->tally; }
+std::size_t Frame::own_terms() const { return state_->own_terms; }
+
+}  // namespace oddsmith

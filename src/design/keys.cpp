@@ -1,0 +1,75 @@
+#include "design/keys.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace oddsmith {
+namespace {
+
+/// Keys from 0 up to this index an array.
+constexpr std::size_t small_keys = 1U << 22U;
+
+void sort_in(std::vector<Key>& sorted, std::vector<Key> more) {
+  std::ranges::sort(more);
+  const auto middle = sorted.insert(sorted.end(), more.begin(), more.end());
+  std::inplace_merge(sorted.begin(), middle, sorted.end());
+  sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
+}
+
+}  // namespace
+
+void KeySet::add_rare(Key key) {
+  if (static_cast<std::size_t>(key) < small_keys) {
+    small_.resize(std::max<std::size_t>(std::bit_ceil(static_cast<std::size_t>(key) + 1), 16));
+    small_[key] = 1;
+    return;
+  }
+  if ((!recent_.empty() && recent_.back() == key) || std::ranges::binary_search(large_, key))
+    return;
+  recent_.push_back(key);
+  if (recent_.size() > large_.size()) sort_in(large_, std::exchange(recent_, {}));
+}
+
+void KeySet::merge(const KeySet& other) {
+  small_.resize(std::max(small_.size(), other.small_.size()));
+  for (std::size_t key = 0; key < other.small_.size(); ++key) small_[key] |= other.small_[key];
+  sort_in(large_, other.large_);
+  sort_in(large_, other.recent_);
+}
+
+bool KeySet::covers(double low, double high) const {
+  return low >= 0 && high < small_.size() &&
+         std::memchr(&small_[static_cast<std::size_t>(low)], 0,
+                     static_cast<std::size_t>(high - low) + 1) == nullptr;
+}
+
+std::vector<Key> KeySet::sorted() const {
+  std::vector<Key> keys;
+  for (std::size_t key = 0; key < small_.size(); ++key) {
+    if (small_[key] != 0) keys.push_back(static_cast<Key>(key));
+  }
+  if (!large_.empty()) sort_in(keys, large_);
+  if (!recent_.empty()) sort_in(keys, recent_);
+  return keys;
+}
+
+LevelMap::LevelMap(std::vector<std::pair<Key, std::int32_t>> levels) {
+  std::ranges::sort(levels);
+  for (const auto& [key, level] : levels) {
+    identity_ = identity_ && key == level;
+    if (static_cast<std::size_t>(key) < small_keys) {
+      small_.resize(key + 1, unknown);
+      small_[key] = level;
+    } else {
+      large_.emplace_back(key, level);
+    }
+  }
+}
+
+std::int32_t LevelMap::find_large(Key key) const {
+  const auto found =
+      std::ranges::lower_bound(large_, key, {}, &std::pair<Key, std::int32_t>::first);
+  return found != large_.end() && found->first == key ? found->second : unknown;
+}
+
+}  // namespace oddsmith
