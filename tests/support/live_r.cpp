@@ -1,0 +1,67 @@
+#include "support/live_r.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <stdexcept>
+
+namespace oddsmith::testing {
+namespace {
+
+// jsonlite takes a count of significant digits only when it is wrapped in I().
+constexpr std::string_view script = R"(
+folder <- commandArgs(TRUE)[1]
+input <- jsonlite::fromJSON(file.path(folder, "input.json"))
+value <- eval(parse(file.path(folder, "code.R"), encoding = "UTF-8"))
+jsonlite::write_json(value, file.path(folder, "value.json"), digits = I(17), auto_unbox = TRUE,
+                     na = "null", null = "null", matrix = "columnmajor", dataframe = "columns")
+)";
+
+}  // namespace
+
+nlohmann::ordered_json run_r(std::string_view code, const nlohmann::ordered_json& input) {
+  std::string name = std::filesystem::temp_directory_path() / "oddsmith-r-XXXXXX";
+  if (!mkdtemp(name.data())) throw std::runtime_error("Cannot make a temporary folder.");
+  const std::filesystem::path folder = name;
+  std::ofstream(folder / "main.R") << script;
+  std::ofstream(folder / "code.R") << code;
+  std::ofstream(folder / "input.json") << input;
+  const std::string command =
+      fmt::format("LC_ALL=C.UTF-8 Rscript --vanilla '{0}/main.R' '{0}'", name);
+  // NOLINTNEXTLINE(bugprone-command-processor): the command holds only our own folder's name.
+  const bool succeeded = std::system(command.c_str()) == 0;
+  nlohmann::ordered_json value;
+  if (succeeded) value = nlohmann::ordered_json::parse(std::ifstream(folder / "value.json"));
+  std::filesystem::remove_all(folder);
+  if (!succeeded) throw std::runtime_error("Rscript failed. Its message is above.");
+  return value;
+}
+
+Table table_from_r(const nlohmann::ordered_json& frame) {
+  Table table;
+  for (const auto& [name, cells] : frame.items()) {
+    if (name == "_row") continue;
+    const auto numbers = std::make_shared<std::vector<double>>();
+    std::vector<std::string> labels;
+    ColumnType type = ColumnType::number;
+    for (const auto& cell : cells) {
+      if (cell.is_string()) type = ColumnType::category;
+      if (cell.is_boolean()) type = ColumnType::boolean;
+      labels.push_back(cell.is_string() ? cell.get<std::string>() : "");
+      numbers->push_back(cell.is_number() ? cell.get<double>() : std::nan(""));
+      if (cell.is_boolean()) numbers->back() = cell.get<bool>() ? 1 : 0;
+    }
+    if (type == ColumnType::category) {
+      table.add(name, labels);
+    } else {
+      table.add({.name = name, .type = type}, {.data = numbers->data()}, numbers->size(), numbers);
+    }
+  }
+  return table;
+}
+
+}  // namespace oddsmith::testing
