@@ -161,9 +161,8 @@ std::optional<std::size_t> match_name(std::string_view name, std::span<const std
   return found;
 }
 
-std::size_t find_name(std::string_view name, std::span<const std::string> names,
-                      std::string_view kind) {
-  if (const auto index = match_name(name, names)) return *index;
+std::string unknown_name(std::string_view name, std::span<const std::string> names,
+                         std::string_view kind, std::string_view where) {
   const auto nearest = nearest_names(name, names);
   std::string hint;
   if (!nearest.empty()) {
@@ -171,7 +170,13 @@ std::size_t find_name(std::string_view name, std::span<const std::string> names,
   } else if (!names.empty()) {
     hint = fmt::format(" Choose from {}.", listed(names, 12, "or"));
   }
-  throw InputError(fmt::format("There is no {} {}.{}", kind, quote(name), hint));
+  return fmt::format("There is no {} {}{}.{}", kind, quote(name), where, hint);
+}
+
+std::size_t find_name(std::string_view name, std::span<const std::string> names,
+                      std::string_view kind) {
+  if (const auto index = match_name(name, names)) return *index;
+  throw InputError(unknown_name(name, names, kind));
 }
 
 }  // namespace oddsmith

@@ -34,5 +34,8 @@ std::optional<std::size_t> match_name(std::string_view name, std::span<const std
 /// As `match_name`, but throws InputError with the nearest names. `kind` is a noun: "column".
 std::size_t find_name(std::string_view name, std::span<const std::string> names,
                       std::string_view kind);
+/// The message of that error. `where` follows the name: " in column 'site'".
+std::string unknown_name(std::string_view name, std::span<const std::string> names,
+                         std::string_view kind, std::string_view where = {});
 
 }  // namespace oddsmith

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
@@ -30,6 +31,23 @@ void drop_repeats(std::vector<std::string>& names, std::set<std::string>& seen) 
 }
 
 }  // namespace
+
+void VariableLayout::place(Variable& variable, bool is_factor) {
+  if (is_factor) {
+    variable.position = codes_++;
+  } else {
+    const std::size_t columns = variable.recipe->columns();
+    variable.suffixes.resize(columns);
+    for (std::size_t j = 0; columns > 1 && j < columns; ++j)
+      variable.suffixes[j] = std::to_string(j + 1);
+    variable.position = std::exchange(numbers_, numbers_ + columns);
+  }
+  if (numbers_ + codes_ > limits::coefficients) {
+    throw InputError(
+        fmt::format("The model's variables have more than {} columns, which is the limit.",
+                    count_text(limits::coefficients)));
+  }
+}
 
 void limit_coefficients(const Encoding& encoding, std::size_t first_term, std::size_t end_term) {
   double columns = 0;

@@ -62,6 +62,17 @@ struct Encoding {
   bool has_intercept() const { return !terms.empty() && terms.front().parts.empty(); }
 };
 
+/// Gives variables, one after another, their suffixes and their positions in a block.
+class VariableLayout {
+ public:
+  /// Throws InputError once there are more columns than a model may have.
+  void place(Variable& variable, bool is_factor);
+
+ private:
+  std::size_t numbers_ = 0;
+  std::size_t codes_ = 0;
+};
+
 /// The columns, out of `names`, that scoring reads, or with `outcome` those that evaluation reads.
 ColumnNeeds columns_of(const Encoding& encoding, const std::vector<std::string>& names,
                        bool outcome);

@@ -177,7 +177,7 @@ std::size_t Levels::find(std::string_view label, std::string_view variable) cons
     const std::int32_t level = match_numbers(labels, ColumnType::number)[key_of(*number)];
     if (level != LevelMap::unknown) return level;
   }
-  return find_name(label, labels, fmt::format("{} level", variable));
+  throw InputError(unknown_name(label, labels, "level", " of " + quote(variable)));
 }
 
 void Levels::make_first(std::size_t level) {

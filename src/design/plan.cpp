@@ -168,12 +168,7 @@ class Planner {
 
   void add_variable(Input input) {
     Variable variable{.name = input.name, .recipe = input.recipe};
-    if (input.role == Role::factor) {
-      variable.position = codes_++;
-    } else {
-      variable.suffixes = input.recipe->suffixes();
-      variable.position = std::exchange(numbers_, numbers_ + variable.suffixes.size());
-    }
+    layout_.place(variable, input.role == Role::factor);
     input.position = variable.position;
     plan_.encoding.variables.push_back(std::move(variable));
     plan_.inputs.push_back(std::move(input));
@@ -215,8 +210,7 @@ class Planner {
   /// The inputs that follow the predictors.
   std::vector<Input> trailing_;
   std::map<std::string, std::size_t> indices_;
-  std::size_t numbers_ = 0;
-  std::size_t codes_ = 0;
+  VariableLayout layout_;
 };
 
 Input column_input(Role role, const Table& table, std::size_t field) {

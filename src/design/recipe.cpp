@@ -289,13 +289,6 @@ void Recipe::apply_transform(const double* x, std::size_t count, double* out,
       transform);
 }
 
-std::vector<std::string> Recipe::suffixes() const {
-  std::vector<std::string> result(columns());
-  if (result.size() == 1) return result;
-  for (std::size_t j = 0; j < result.size(); ++j) result[j] = std::to_string(j + 1);
-  return result;
-}
-
 const Expression* factor_argument(const Expression& expression) {
   if (!expression.is_call("factor") && !expression.is_call("as.factor")) return nullptr;
   if (expression.arguments.size() > 1) {

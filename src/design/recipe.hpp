@@ -33,8 +33,6 @@ struct Recipe {
   std::size_t columns() const;
   /// Writes the transform's column j at `out + j * stride`.
   void apply_transform(const double* x, std::size_t count, double* out, std::size_t stride) const;
-  /// `Variable::suffixes` for a numeric variable.
-  std::vector<std::string> suffixes() const;
 };
 
 /// The rows that frozen constants are learned from.

@@ -10,7 +10,6 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "oddsmith/error.hpp"
 
 namespace oddsmith {
 namespace {
@@ -282,17 +281,14 @@ bool lacks_margin(Product term, std::size_t variable,
 
 void resolve_names(Expression& expression, std::span<const std::string> columns) {
   for_each_name(expression, [&](Expression& name) {
-    try {
-      // R's short forms of TRUE and FALSE, unless a column has that very name.
-      if ((name.text == "T" || name.text == "F") && !name.tag.empty() &&
-          name_length(name.tag) > 0 && std::ranges::find(columns, name.text) == columns.end()) {
-        name.kind = Kind::boolean;
-        name.number = name.text == "T" ? 1 : 0;
-        return;
-      }
-      name.text = columns[find_name(name.text, columns, "column")];
-    } catch (const InputError& error) {
-      name.refuse(error.what());
+    // As a named argument, T and F are R's short forms, unless a column has that very name.
+    if ((name.text == "T" || name.text == "F") && name_length(name.tag) > 0 &&
+        std::ranges::find(columns, name.text) == columns.end()) {
+      name.kind = Kind::boolean;
+      name.number = name.text == "T" ? 1 : 0;
+    } else {
+      name.text =
+          columns[name.place.blame([&] { return find_name(name.text, columns, "column"); })];
     }
   });
 }

@@ -68,7 +68,7 @@ std::string spelled(const Expression& node, bool exactly) {
       // `text` holds the L of an integer such as 2L.
       return exactly ? fmt::format("{}", node.number) : r_number(node.number) + node.text;
     case Kind::boolean:
-      if (std::isnan(node.number)) return "NA";
+      if (node.is_na()) return "NA";
       return node.number == 0 ? "FALSE" : "TRUE";
     case Kind::label:
       return enclosed(node.text, '"');

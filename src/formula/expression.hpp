@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <initializer_list>
 #include <optional>
@@ -33,6 +34,7 @@ struct Expression {
   std::string tag;
   Place place;
 
+  bool is_na() const { return kind == Kind::boolean && std::isnan(number); }
   bool is_call(std::string_view function) const { return kind == Kind::call && text == function; }
   bool is_chain(std::string_view first_operator) const {
     return kind == Kind::chain && arguments[1].tag == first_operator;

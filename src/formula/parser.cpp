@@ -42,7 +42,7 @@ class Parser {
   Formula formula() {
     Formula result;
     if (!at_.rest().starts_with('~')) result.outcome = expression(either);
-    if (!take("~")) {
+    if (!at_.take("~")) {
       if (!at_.rest().empty() && !at_.rest().starts_with('=')) unexpected();
       at_.refuse("A formula needs a ~ between the outcome and the predictors, as in y ~ a + b.");
     }
@@ -57,17 +57,6 @@ class Parser {
   }
 
  private:
-  void advance(std::size_t bytes) {
-    at_.offset += bytes;
-    at_.skip_spaces();
-  }
-
-  bool take(std::string_view text) {
-    if (!at_.rest().starts_with(text)) return false;
-    advance(text.size());
-    return true;
-  }
-
   const Operator* next_operator() const {
     for (const Operator& candidate : operators) {
       if (at_.rest().starts_with(candidate.typed)) return &candidate;
@@ -102,7 +91,7 @@ class Parser {
         if (precedence == comparison && chain.arguments.size() > 1) {
           at_.refuse("Comparisons cannot be chained. Join them with &, as in 1 < x & x < 5.");
         }
-        advance(next->typed.size());
+        at_.advance(next->typed.size());
         chain.arguments.push_back(expression(precedence == power ? power : precedence + 1));
         chain.arguments.back().tag = next->symbol;
       }
@@ -116,17 +105,17 @@ class Parser {
     Expression node{.place = at_};
     const std::string_view rest = at_.rest();
     if (rest.empty()) at_.refuse(fmt::format("The {} ends too early.", kind_));
-    if (take("-") || take("+") || take("!")) {
+    if (at_.take("-") || at_.take("+") || at_.take("!")) {
       node.kind = Kind::unary;
       node.text = rest.front();
       node.arguments.push_back(expression(rest.front() == '!' ? negation : sign));
-    } else if (take("(")) {
+    } else if (at_.take("(")) {
       node.kind = Kind::brackets;
       node.arguments.push_back(expression(either));
       close(node.place);
     } else if (rest.front() == '"' || rest.front() == '\'' || rest.front() == '`') {
       node.kind = rest.front() == '`' ? Kind::name : Kind::label;
-      node.text = quoted();
+      node.text = at_.take_quoted();
     } else if (number_length(rest) > 0) {
       number(node);
     } else {
@@ -137,28 +126,7 @@ class Parser {
 
   void close(const Place& opening) {
     if (at_.rest().empty()) opening.refuse("This bracket is never closed.");
-    if (!take(")")) unexpected();
-  }
-
-  std::string quoted() {
-    const std::string_view rest = at_.rest();
-    std::string text;
-    for (std::size_t i = 1; i < rest.size(); ++i) {
-      char byte = rest[i];
-      if (byte == rest.front()) {
-        advance(i + 1);
-        return text;
-      }
-      if (byte == '\\' && i + 1 < rest.size()) {
-        const std::size_t escape = std::string_view("\\\"'`nt").find(rest[i + 1]);
-        if (escape != std::string_view::npos) {
-          byte = "\\\"'`\n\t"[escape];
-          ++i;
-        }
-      }
-      text += byte;
-    }
-    at_.refuse(fmt::format("This {} is never closed.", rest.front() == '`' ? "backtick" : "quote"));
+    if (!at_.take(")")) unexpected();
   }
 
   void number(Expression& node) {
@@ -173,7 +141,7 @@ class Parser {
     const auto value = parse_number(rest.substr(0, digits));
     if (!value) at_.refuse(fmt::format("The number {} is out of range.", quote(typed)));
     node.number = *value;
-    advance(typed.size());
+    at_.advance(typed.size());
   }
 
   void word(Expression& node) {
@@ -184,9 +152,9 @@ class Parser {
     if (qualified) length += 2 + name_length(rest.substr(length + 2));
     node.kind = Kind::name;
     node.text = rest.substr(0, length);
-    advance(length);
+    at_.advance(length);
     const Place opening = at_;
-    if (take("(")) {
+    if (at_.take("(")) {
       node.kind = Kind::call;
       arguments(node);
       close(opening);
@@ -205,13 +173,13 @@ class Parser {
     if (at_.rest().starts_with(')')) return;
     do {
       Expression argument = expression(either);
-      if (argument.kind == Kind::name && take("=")) {
+      if (argument.kind == Kind::name && at_.take("=")) {
         std::string tag = std::move(argument.text);
         argument = expression(either);
         argument.tag = std::move(tag);
       }
       call.arguments.push_back(std::move(argument));
-    } while (take(","));
+    } while (at_.take(","));
   }
 
   Place at_;

@@ -7,7 +7,6 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "oddsmith/error.hpp"
 
 namespace oddsmith {
 namespace {
@@ -50,6 +49,38 @@ void Place::skip_spaces() {
     if (printable_ascii || !trim(rest().substr(0, next.bytes)).empty()) return;
     offset += next.bytes;
   }
+}
+
+void Place::advance(std::size_t bytes) {
+  offset += bytes;
+  skip_spaces();
+}
+
+bool Place::take(std::string_view text) {
+  if (!rest().starts_with(text)) return false;
+  advance(text.size());
+  return true;
+}
+
+std::string Place::take_quoted() {
+  const std::string_view typed = rest();
+  std::string text;
+  for (std::size_t i = 1; i < typed.size(); ++i) {
+    char byte = typed[i];
+    if (byte == typed.front()) {
+      advance(i + 1);
+      return text;
+    }
+    if (byte == '\\' && i + 1 < typed.size()) {
+      const std::size_t escape = std::string_view("\\\"'`nt").find(typed[i + 1]);
+      if (escape != std::string_view::npos) {
+        byte = "\\\"'`\n\t"[escape];
+        ++i;
+      }
+    }
+    text += byte;
+  }
+  refuse(fmt::format("This {} is never closed.", typed.front() == '`' ? "backtick" : "quote"));
 }
 
 void Place::refuse(std::string_view message) const {

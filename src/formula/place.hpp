@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "oddsmith/error.hpp"
+
 namespace oddsmith {
 
 /// A position in something that the user typed.
@@ -17,9 +19,24 @@ struct Place {
 
   std::string_view rest() const { return std::string_view(*source).substr(offset); }
   void skip_spaces();
+  /// These also move past the spaces that follow.
+  void advance(std::size_t bytes);
+  bool take(std::string_view text);
+  /// What stands between the quote or backtick here and its partner, with escapes resolved.
+  std::string take_quoted();
 
   /// Throws InputError with the message, then the text with a caret under this place.
   [[noreturn]] void refuse(std::string_view message) const;
+
+  /// Does the work, and adds this place to an InputError that it throws.
+  template <class Work>
+  auto blame(const Work& work) const {
+    try {
+      return work();
+    } catch (const InputError& error) {
+      refuse(error.what());
+    }
+  }
 };
 
 /// The bytes of the name that starts `text`: letters of any script, digits, `.` and `_`.

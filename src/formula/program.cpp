@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <map>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "formula/label_comparison.hpp"
 #include "formula/labels.hpp"
 #include "formula/operations.hpp"
 #include "oddsmith/error.hpp"
@@ -96,8 +96,6 @@ bool is_comparison(const Expression& chain) {
   return std::string_view("=!<>").find(chain.arguments[1].tag.front()) != std::string_view::npos;
 }
 
-bool is_na(const Expression& node) { return node.kind == Kind::boolean && std::isnan(node.number); }
-
 std::span<const Expression> members_of(const Expression& set) {
   return set.is_call("c") ? std::span(set.arguments) : std::span(&set, 1);
 }
@@ -116,14 +114,7 @@ std::span<const Expression> members_of(const Expression& set) {
   std::vector<std::string> known = std::move(whole_terms);
   known.insert(known.end(), {"I", "scale", "cbind"});
   std::ranges::move(function_names(), std::back_inserter(known));
-  std::string message;
-  try {
-    message = fmt::format("There is no function {}. Did you mean {}?", quote(name),
-                          quote(known[find_name(name, known, "function")]));
-  } catch (const InputError& error) {
-    message = error.what();
-  }
-  call.refuse(message);
+  call.refuse(unknown_name(name, known, "function"));
 }
 
 class Compiler {
@@ -168,12 +159,7 @@ class Compiler {
   const Field& field_of(const Program& text) const { return table_.fields()[text.column.value()]; }
 
   Program column(const Expression& name) {
-    std::size_t field = 0;
-    try {
-      field = table_.find(name.text);
-    } catch (const InputError& error) {
-      name.refuse(error.what());
-    }
+    const std::size_t field = name.place.blame([&] { return table_.find(name.text); });
     if (std::ranges::find(sources, field) == sources.end()) sources.push_back(field);
     return column_program(table_, field);
   }
@@ -218,57 +204,6 @@ class Compiler {
     return fold.then(name, number(*given[1])).finish();
   }
 
-  /// For each of the field's labels, 1 if it is one of those wanted and 0 if not.
-  std::vector<double> matches(const Field& field, std::span<const Expression> wanted) const {
-    std::multimap<std::string, std::size_t> by_folded;
-    for (std::size_t i = 0; i < field.labels.size(); ++i) {
-      by_folded.emplace(fold_case(field.labels[i]), i);
-    }
-    std::vector<double> found(field.labels.size());
-    std::vector<std::pair<const Expression*, std::size_t>> variants;
-    for (const Expression& label : wanted) {
-      if (is_na(label)) continue;
-      if (label.kind != Kind::label) refuse_number_with_text(field, label);
-      bool held = false;
-      const auto [begin, end] = by_folded.equal_range(fold_case(label.text));
-      for (auto entry = begin; entry != end; ++entry) {
-        if (field.labels[entry->second] == label.text ||
-            merges_case(label.text, rules_.label_case)) {
-          found[entry->second] = 1;
-          held = true;
-        } else if (rules_.label_case == LabelCase::refuse) {
-          variants.emplace_back(&label, entry->second);
-        }
-      }
-      if (!held && !rules_.new_rows) refuse_absent_label(field, label);
-    }
-    for (const auto& [label, variant] : variants) {
-      if (found[variant] == 1) continue;
-      label->refuse(
-          fmt::format("Column {} holds {}, which differs from {} only in case. {}",
-                      quote(field.name), quote(field.labels[variant]), quote(label->text),
-                      rules_.new_rows ? "Spell it as the model does." : label_case_advice));
-    }
-    return found;
-  }
-
-  [[noreturn]] static void refuse_absent_label(const Field& field, const Expression& label) {
-    std::string message;
-    try {
-      message = fmt::format("There is no label {}. Did you mean {}?", quote(label.text),
-                            quote(field.labels[find_name(label.text, field.labels, "label")]));
-    } catch (const InputError& error) {
-      message = error.what();
-    }
-    label.refuse(message.insert(message.find(quote(label.text)) + quote(label.text).size(),
-                                " in column " + quote(field.name)));
-  }
-
-  [[noreturn]] static void refuse_number_with_text(const Field& field, const Expression& other) {
-    other.refuse(fmt::format("Column {} holds text, so compare it with a label in quotes: {}.",
-                             quote(field.name), quoted_list(field.labels)));
-  }
-
   /// The number that a label stands for when it is compared with a column that is not text.
   double label_as_number(const Expression& label, const Program& other) const {
     const auto truth = truth_of(label.text);
@@ -289,42 +224,10 @@ class Compiler {
       return Fold(std::move(program)).then("-", constant(value)).finish();
     }
     const Field& field = field_of(program);
-    std::vector<double> order;
-    if (equality) {
-      for (const double match : matches(field, {&label, 1})) order.push_back(1 - match);
-    } else if (field.dates) {
-      // A day compared with times stands for all of that day.
-      for (const std::string& other : field.labels) {
-        order.push_back(other.compare(0, label.text.size(), label.text));
-      }
-      if (label.text.find_first_not_of("0123456789") !=
-              std::min<std::size_t>(4, label.text.size()) &&
-          label.text.size() != 4) {
-        label.refuse("Write a date with the year first, as in \"2024-03-01\".");
-      }
-    } else {
-      label.refuse(fmt::format("The labels of column {} have no sizes. Use ==, != or %in% c(...).",
-                               quote(field.name)));
-    }
+    std::vector<double> order =
+        equality ? label_matches(field, {&label, 1}, rules_) : date_order(field, label, rules_);
+    if (equality) std::ranges::transform(order, order.begin(), std::logical_not<>());
     return looked_up(std::move(program), std::move(order));
-  }
-
-  /// Gives equal labels of two columns equal numbers, in the order of the text.
-  void rank_together(Program& left, Program& right) const {
-    const auto key = [&](const std::string& label) {
-      return merges_case(label, rules_.label_case) ? fold_case(label) : label;
-    };
-    std::map<std::string, double> ranks;
-    for (const Program* side : {&left, &right}) {
-      for (const std::string& label : field_of(*side).labels) ranks[key(label)];
-    }
-    double next = 0;
-    for (auto& entry : ranks) entry.second = next++;
-    for (Program* side : {&left, &right}) {
-      std::vector<double> table;
-      for (const std::string& label : field_of(*side).labels) table.push_back(ranks[key(label)]);
-      *side = looked_up(std::move(*side), std::move(table));
-    }
   }
 
   Program comparison(const Expression& node) {
@@ -332,7 +235,7 @@ class Compiler {
     const Expression& second = unwrapped(node.arguments[1]);
     const std::string& symbol = node.arguments[1].tag;
     const bool equality = symbol == "==" || symbol == "!=";
-    if (is_na(first) || is_na(second)) node.refuse("To find missing values, use is.na().");
+    if (first.is_na() || second.is_na()) node.refuse("To find missing values, use is.na().");
     Program left = constant(0);
     Program right = constant(0);
     if (second.kind == Kind::label) {
@@ -345,10 +248,9 @@ class Compiler {
       const bool left_is_text = left.type == ColumnType::category;
       const bool right_is_text = right.type == ColumnType::category;
       if (left_is_text && right_is_text) {
-        if (!equality && !(field_of(left).dates && field_of(right).dates)) {
-          node.refuse("Labels have no sizes. Compare two columns of text with == or !=.");
-        }
-        rank_together(left, right);
+        auto ranks = common_ranks(field_of(left), field_of(right), node, equality, rules_);
+        left = looked_up(std::move(left), std::move(ranks.first));
+        right = looked_up(std::move(right), std::move(ranks.second));
       } else if (left_is_text != right_is_text && !rules_.new_rows) {
         refuse_number_with_text(field_of(left_is_text ? left : right),
                                 left_is_text ? second : first);
@@ -363,17 +265,17 @@ class Compiler {
   Program membership(const Expression& node) {
     Program item = any(node.arguments[0]);
     const auto members = members_of(unwrapped(node.arguments[1]));
-    const double if_missing = std::ranges::any_of(members, is_na) ? 1 : 0;
+    const double if_missing = std::ranges::any_of(members, &Expression::is_na) ? 1 : 0;
     const bool labels = std::ranges::find(members, Kind::label, &Expression::kind) != members.end();
     if (item.type == ColumnType::category && (labels || !rules_.new_rows)) {
-      auto table = matches(field_of(item), members);
+      auto table = label_matches(field_of(item), members, rules_);
       return looked_up(std::move(item), std::move(table), ColumnType::boolean, if_missing);
     }
     std::vector<double> values;
     for (const Expression& member : members) {
       if (member.kind == Kind::label) {
         values.push_back(label_as_number(member, item));
-      } else if (!is_na(member)) {
+      } else if (!member.is_na()) {
         std::ranges::copy(constants_of(member), std::back_inserter(values));
       }
       if (values.size() > limits::formula_bytes) member.refuse("This lists too many values.");
