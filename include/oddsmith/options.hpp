@@ -49,6 +49,8 @@ struct EvaluateOptions {
   std::optional<std::string> cutoff;
   std::optional<double> cutoff_step;
   double level = 0.95;
+  bool curve = false;         ///< fill `Evaluation::curve`, which plots need
+  bool cutoff_table = false;  ///< fill `Evaluation::cutoffs`
 };
 
 struct PredictOptions {

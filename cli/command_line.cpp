@@ -1,0 +1,118 @@
+#include "command_line.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "oddsmith/error.hpp"
+#include "oddsmith/runtime.hpp"
+#include "terminal.hpp"
+
+namespace oddsmith::cli {
+namespace {
+
+CLI::callback_t each_value(std::string name, Setter set) {
+  return [name = std::move(name), set = std::move(set)](const CLI::results_t& values) {
+    for (const std::string& value : values) {
+      try {
+        set(value);
+      } catch (const InputError& error) {
+        throw InputError(fmt::format("{} {}, not '{}'.", name, error.what(), value));
+      }
+    }
+    return true;
+  };
+}
+
+/// Shows an option as `--level P`, without the parser's marks for repetition and need.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_type_name().empty() ? "" : " " + option->get_type_name();
+  }
+};
+
+std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
+  const auto chosen = app.get_subcommands();
+  const auto extras = app.remaining(true);
+  if (chosen.empty()) {
+    std::string names;
+    for (const CLI::App* command : app.get_subcommands({})) {
+      names += (names.empty() ? "" : ", ") + command->get_name();
+    }
+    return fmt::format("{}Start with one of {}; 'oddsmith --help' says what each does.",
+                       extras.empty() ? "" : fmt::format("There is no command '{}'. ", extras[0]),
+                       names);
+  }
+  const std::string& name = chosen.front()->get_name();
+  const std::string help = fmt::format("See 'oddsmith {} --help'.", name);
+  if (extras.empty()) return fmt::format("{}. {}", error.what(), help);
+  const auto option = std::ranges::find_if(
+      extras, [](const std::string& word) { return word.size() > 1 && word.starts_with('-'); });
+  if (option != extras.end()) return fmt::format("{} has no option {}. {}", name, *option, help);
+  return fmt::format(
+      "'{}' was not expected. Put quotes around a formula or any value with spaces; see "
+      "'oddsmith {} --help'.",
+      extras.front(), name);
+}
+
+}  // namespace
+
+void Arguments::positional(const std::string& name, const std::string& help, Setter set,
+                           bool required) {
+  app_->add_option(name, each_value(name, std::move(set)), help)->required(required);
+}
+
+void Arguments::option(const std::string& name, const std::string& value_name,
+                       const std::string& help, Setter set, Times times) {
+  CLI::Option* added = app_->add_option(name, each_value(name, std::move(set)), help)
+                           ->type_name(value_name)
+                           ->group(heading_);
+  if (times != Times::once) added->take_all();
+  if (times == Times::several) added->expected(1, -1)->allow_extra_args();
+}
+
+void Arguments::flag(const std::string& name, const std::string& help, bool& target) {
+  app_->add_flag(name, target, help)->group(heading_);
+}
+
+void Arguments::examples(const std::vector<std::string>& lines) {
+  std::string text = "Examples:";
+  for (const std::string& line : lines) text += "\n  oddsmith " + line;
+  app_->footer(text);
+}
+
+bool Arguments::given(const std::string& name) const { return app_->count(name) > 0; }
+
+void dispatch(const std::vector<NamedCommand>& commands, int argc, const char* const* argv) {
+  CLI::App app("Logistic regression from raw file to defensible answer.", "oddsmith");
+  app.formatter(std::make_shared<HelpFormatter>());
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.get_formatter()->label("Positionals", "Arguments");
+  app.set_help_flag("-h,--help", "Show this help");
+  app.set_version_flag("--version", fmt::format("oddsmith {}", version()), "Show the version");
+  app.require_subcommand(1);
+  Arguments(app).examples(
+      {"describe votes.csv", "fit votes.csv 'vote ~ age + education'", "fit --help"});
+  for (const auto& [name, summary, command] : commands) {
+    Arguments arguments(*app.add_subcommand(name, summary)->group("Commands"));
+    command->declare(arguments);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForVersion& request) {
+    write_output(fmt::format("{}\n", request.what()));
+    return;
+  } catch (const CLI::CallForHelp&) {
+    write_output(app.help());
+    return;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(usage_error(app, error));
+  }
+  CLI::App& chosen = *app.get_subcommands().front();
+  std::ranges::find(commands, chosen.get_name(), &NamedCommand::name)
+      ->command->run(Arguments(chosen));
+}
+
+}  // namespace oddsmith::cli

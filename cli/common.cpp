@@ -1,0 +1,181 @@
+#include "common.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+#include "oddsmith/error.hpp"
+#include "oddsmith/runtime.hpp"
+#include "setters.hpp"
+#include "terminal.hpp"
+
+namespace oddsmith::cli {
+namespace {
+
+void append(std::vector<std::string>& list, const std::vector<std::string>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+void add_needs(ColumnNeeds& needs, const ColumnNeeds& more) {
+  for (const auto list : {&ColumnNeeds::any_type, &ColumnNeeds::factors, &ColumnNeeds::numbers,
+                          &ColumnNeeds::labels, &ColumnNeeds::verbatim}) {
+    append(needs.*list, more.*list);
+  }
+}
+
+}  // namespace
+
+void Data::declare_path(Arguments& arguments) {
+  arguments.positional("DATA",
+                       "A text, Excel, Parquet, Arrow, Stata, SPSS or SAS file; - for stdin",
+                       text_into(path));
+}
+
+void Data::declare_options(Arguments& arguments) {
+  arguments.heading("Data");
+  arguments.option("--where", "CONDITION", "Use only these rows: 'age >= 18 & site != \"B\"'",
+                   text_into(where));
+  arguments.option(
+      "--na", "A,B", "Further values that mean missing",
+      [this](const std::string& value) { append(options.na, split_list(value)); }, Times::repeated);
+  arguments.option("--encoding", "NAME",
+                   "If not UTF-8: cp949, shift_jis, windows-1252, utf-16, ...",
+                   text_into(options.encoding));
+  arguments.option("--delimiter", "CHARACTER", "Between cells, if it cannot be worked out",
+                   text_into(options.delimiter));
+  arguments.option("--decimal", "MARK", "The decimal point or comma, likewise",
+                   text_into(options.decimal));
+  arguments.option("--sheet", "NAME", "A workbook's sheet, by name or number",
+                   text_into(options.sheet));
+  arguments.option("--memory", "SIZE", "Work from disk beyond this much memory, such as 2G",
+                   [this](const std::string& value) {
+                     try {
+                       options.memory = parse_memory(value);
+                     } catch (const InputError&) {
+                       throw InputError("needs a size such as 500M or 2G");
+                     }
+                   });
+}
+
+ColumnChooser Data::with_filter(ColumnChooser choose) const {
+  return [this, choose = std::move(choose)](const std::vector<std::string>& names) {
+    ColumnNeeds needs = choose(names);
+    if (where) add_needs(needs, condition_columns(*where));
+    return needs;
+  };
+}
+
+Table Data::read(ColumnChooser choose) const {
+  return filtered(read_table(path, options, with_filter(std::move(choose))));
+}
+
+void declare_factor(Arguments& arguments, std::vector<std::string>& columns) {
+  arguments.option("--factor", "A,B", "Treat these columns as categories", columns_into(columns),
+                   Times::repeated);
+}
+
+void ModelDefinition::declare_formula(Arguments& arguments, bool required) {
+  arguments.positional("FORMULA", "As in R, in quotes: 'vote ~ age + log(income) * sex'",
+                       text_into(formula), required);
+}
+
+void ModelDefinition::declare_options(Arguments& arguments, const std::string& heading) {
+  arguments.heading(heading);
+  arguments.option("--event", "LABEL", "The outcome whose odds are modelled",
+                   text_into(options.event));
+  declare_factor(arguments, options.factor);
+  arguments.option("--reference", "COLUMN=LEVEL", "The level that the others are compared with",
+                   pairs([this](std::string column, std::string level) {
+                     return options.reference.emplace(std::move(column), std::move(level)).second;
+                   }),
+                   Times::repeated);
+  arguments.option("--family", "NAME", "binary or multinomial, where the outcome leaves it open",
+                   choice_into<Family>(options.family, {"binary", "multinomial"}));
+  arguments.option("--label-case", "RULE", "merge or keep labels that differ only in letter case",
+                   choice({"merge", "keep"}, [this](int index) {
+                     options.label_case = index == 0 ? LabelCase::merge : LabelCase::keep;
+                   }));
+  arguments.option("--weights", "COLUMN", "Frequencies: how many observations each row stands for",
+                   text_into(options.weights));
+  arguments.option("--sampling-weights", "COLUMN", "Survey weights, with sandwich errors",
+                   text_into(options.sampling_weights));
+  arguments.option("--vcov", "NAME", "Standard errors: model (the default), hc0, hc1 or hc3",
+                   choice_into<Covariance>(options.vcov, {"model", "hc0", "hc1", "hc3"}));
+  arguments.option("--cluster", "COLUMN", "Standard errors that allow for correlation in clusters",
+                   text_into(options.cluster));
+  arguments.flag("--firth", "Firth's penalized likelihood, for separated or small data",
+                 options.firth);
+  arguments.flag("--case-control", "Rows were sampled on the outcome: give no absolute risks",
+                 options.case_control);
+  arguments.option("--prevalence", "P",
+                   "The event's share of the population, for case-control data",
+                   number_into(options.prevalence));
+}
+
+void ModelDefinition::refuse_options(const Arguments& arguments, bool allow_weights) {
+  for (const char* name : {"--event", "--factor", "--reference", "--family", "--label-case",
+                           "--vcov", "--cluster", "--firth", "--case-control", "--prevalence"}) {
+    if (!arguments.given(name)) continue;
+    throw InputError(fmt::format(
+        "{} has no effect with --model, because the saved model settles it. Give it to 'fit' when "
+        "you save the model.",
+        name));
+  }
+  for (const char* name : {"--weights", "--sampling-weights"}) {
+    if (!allow_weights && arguments.given(name)) {
+      throw InputError(fmt::format("{} has no effect on a row's prediction. Leave it out.", name));
+    }
+  }
+}
+
+Fit ModelDefinition::fit_to(const Data& data, const std::optional<std::string>& compared) const {
+  const Table table = data.read([&](const std::vector<std::string>& names) {
+    ColumnNeeds needs = columns_needed(formula, names, options);
+    if (compared) add_needs(needs, columns_needed(*compared, names, options));
+    return needs;
+  });
+  return fit(formula, table, options);
+}
+
+void Output::declare(Arguments& arguments) {
+  arguments.heading("Output");
+  arguments.option("--format", "NAME", "text (the default), json, csv or markdown",
+                   choice_into<Format>(format, {"text", "json", "csv", "markdown"}));
+  arguments.option("--threads", "N", "One per core by default; the results are the same",
+                   [](const std::string& value) {
+                     const double count = to_number(value);
+                     if (count < 1 || count > 1024 || count != std::floor(count)) {
+                       throw InputError("needs a whole number from 1 to 1024");
+                     }
+                     set_threads(static_cast<std::size_t>(count));
+                   });
+}
+
+void Output::answer(const Document& document) const {
+  write_output(render(document, format, output_style()));
+  if (format == Format::csv) write_notes(document.notes);
+  finish();
+}
+
+std::unique_ptr<OutputFile> open_output(const std::string& option,
+                                        const std::optional<std::string>& path,
+                                        const std::vector<std::optional<std::string>>& inputs) {
+  if (!path) return nullptr;
+  if (*path == "-") {
+    throw InputError(option + " needs a file's name, because the result goes to standard output.");
+  }
+  for (const auto& input : inputs) {
+    if (input) refuse_overwriting(*input, *path);
+  }
+  return std::make_unique<OutputFile>(*path);
+}
+
+std::string extension(const std::string& path) {
+  std::string text = std::filesystem::path(path).extension().string();
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
+  return text;
+}
+
+}  // namespace oddsmith::cli

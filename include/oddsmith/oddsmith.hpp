@@ -1,0 +1,17 @@
+#pragma once
+
+// Everything in the core library. To read files, add "oddsmith/files.hpp" and link
+// `oddsmith::files`.
+
+#include "oddsmith/describe.hpp"
+#include "oddsmith/document.hpp"
+#include "oddsmith/error.hpp"
+#include "oddsmith/evaluate.hpp"
+#include "oddsmith/fit.hpp"
+#include "oddsmith/model.hpp"
+#include "oddsmith/options.hpp"
+#include "oddsmith/plot.hpp"
+#include "oddsmith/present.hpp"
+#include "oddsmith/results.hpp"
+#include "oddsmith/runtime.hpp"
+#include "oddsmith/table.hpp"

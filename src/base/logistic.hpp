@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cmath>
+
+namespace oddsmith {
+
+/// The probability of a logit. Whatever compares probabilities with a cut-off uses this one
+/// function, so that a row falls on the same side everywhere.
+inline double logistic(double logit) {
+  return logit < -700 ? std::exp(logit) : 1 / (1 + std::exp(-logit));
+}
+
+}  // namespace oddsmith

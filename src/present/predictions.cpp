@@ -1,0 +1,129 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "oddsmith/error.hpp"
+#include "oddsmith/present.hpp"
+#include "present/builders.hpp"
+#include "present/numbers.hpp"
+#include "table/values.hpp"
+
+namespace oddsmith {
+namespace {
+
+/// A column's values in every row of the table, as text.
+Labels spelled_out(const Table& table, std::size_t column) {
+  const Field& field = table.fields()[column];
+  Labels result{.labels = field.labels};
+  for (std::size_t index = 0; index < table.batches(); ++index) {
+    const auto batch = table.batch(index);
+    const Values& values = batch->columns[column];
+    if (field.type == ColumnType::category) {
+      std::vector<std::int32_t> scratch(batch->rows);
+      const std::int32_t* codes = read_codes(values, 0, batch->rows, scratch.data());
+      result.codes.insert(result.codes.end(), codes, codes + batch->rows);
+      continue;
+    }
+    std::vector<double> scratch(batch->rows);
+    for (const double x :
+         std::span(read_numbers(values, 0, batch->rows, scratch.data()), batch->rows)) {
+      result.codes.push_back(std::isnan(x) ? -1 : static_cast<std::int32_t>(result.labels.size()));
+      result.labels.push_back(number_label(x));
+    }
+  }
+  return result;
+}
+
+DataColumn kept_column(const Predictions& predictions, const Table& piece,
+                       const std::string& name) {
+  const std::size_t column = piece.identifier(name);
+  Labels all = spelled_out(piece, column);
+  Labels kept{.labels = std::move(all.labels)};
+  for (const std::int64_t row : predictions.row) kept.codes.push_back(all.codes[row - 1]);
+  return {"", piece.fields()[column].name, std::move(kept), true};
+}
+
+void add_prediction_columns(DataTable& table, const Predictions& predictions) {
+  Labels status{.labels = {"ok", "missing", "unseen_level", "undetermined"}};
+  status.codes.reserve(predictions.status.size());
+  for (const RowStatus value : predictions.status) {
+    status.codes.push_back(static_cast<std::int32_t>(value));
+  }
+  table.columns.push_back({"", "status", std::move(status), true});
+  table.columns.push_back(
+      {"", "predicted", Labels{predictions.classes, predictions.predicted}, true});
+  if (predictions.family == Family::binary) {
+    table.columns.push_back({"", "probability", predictions.probability});
+    table.columns.push_back({"", "conf_low", predictions.conf_low});
+    table.columns.push_back({"", "conf_high", predictions.conf_high});
+    return;
+  }
+  for (std::size_t k = 0; k < predictions.probabilities.size(); ++k) {
+    table.columns.push_back(
+        {"probabilities", predictions.classes[k], predictions.probabilities[k]});
+  }
+}
+
+void refuse_repeated_names(const DataTable& table) {
+  std::vector<std::string> names;
+  for (const DataColumn& column : table.columns) {
+    const std::string& name = column.group.empty() ? column.name : column.group;
+    if (std::ranges::find(names, name) != names.end()) {
+      throw InputError(fmt::format(
+          "The predictions already have a column {}, so one of that name cannot be kept.",
+          quote(name)));
+    }
+    if (column.group.empty()) names.push_back(name);
+  }
+}
+
+}  // namespace
+
+Document present(const Predictions& predictions, const Table& piece, std::size_t first_row,
+                 const std::vector<std::string>& keep) {
+  std::vector<std::int64_t> rows = predictions.row;
+  for (std::int64_t& row : rows) row += static_cast<std::int64_t>(first_row);
+  const auto table = std::make_shared<DataTable>(DataTable{.name = "rows"});
+  table->columns.push_back({"", "row", std::move(rows)});
+  for (const std::string& name : keep) {
+    table->columns.push_back(kept_column(predictions, piece, name));
+  }
+  add_prediction_columns(*table, predictions);
+  refuse_repeated_names(*table);
+
+  Document document{.tables = {table}, .title = "Predictions", .notes = predictions.notes};
+  document.entries = {{"", "outcome_classes", predictions.classes}};
+  Section about;
+  if (predictions.family == Family::binary) {
+    const std::string& event = predictions.classes.at(1);
+    document.entries.insert(document.entries.end(), {{"", "event", event},
+                                                     {"", "cutoff", predictions.cutoff},
+                                                     {"", "level", predictions.level}});
+    add_fact(about, "Probability",
+             fmt::format("of {}, with its {} interval", event, percent_text(predictions.level)));
+    add_fact(about, "Predicted",
+             fmt::format("{} where the probability is at least {}", event,
+                         number_label(predictions.cutoff)));
+  } else {
+    add_fact(about, "Predicted", "the class of highest probability");
+  }
+  document.sections = {std::move(about), {.table = table}};
+  return document;
+}
+
+Document present(const Predictions& predictions) { return present(predictions, {}, 0, {}); }
+
+void PredictionNotes::add(const Predictions& predictions, std::size_t rows) {
+  rows_ += rows;
+  for (const RowStatus status : predictions.status)
+    ++by_status_.at(static_cast<std::size_t>(status));
+  for (const std::string& note : predictions.notes) {
+    if (std::ranges::find(others_, note) == others_.end()) others_.push_back(note);
+  }
+}
+
+std::vector<std::string> PredictionNotes::notes() const { return others_; }
+
+}  // namespace oddsmith

@@ -1,0 +1,212 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "oddsmith/present.hpp"
+#include "present/builders.hpp"
+#include "present/log_odds.hpp"
+#include "present/numbers.hpp"
+
+namespace oddsmith {
+namespace {
+
+using Coefficients = std::span<const Coefficient>;
+
+bool has_step(const Coefficient& c) { return c.step > 0 && c.step != 1; }
+bool shows_lr(const Coefficient& c) { return c.prefer_lr && c.lr_p.defined(); }
+
+std::shared_ptr<const DataTable> coefficient_table(const Summary& summary) {
+  const Coefficients all = summary.coefficients;
+  Columns columns("coefficients", all);
+  columns.text("term", &Coefficient::term);
+  if (summary.model.family == Family::multinomial) {
+    columns.text("class", &Coefficient::outcome_class);
+  }
+  columns.number("estimate", &Coefficient::estimate)
+      .number("std_error", &Coefficient::std_error)
+      .number("statistic", &Coefficient::statistic)
+      .p_value("p_value", &Coefficient::p)
+      .number("conf_low", &Coefficient::conf_low)
+      .number("conf_high", &Coefficient::conf_high);
+  add_odds_ratios(columns, "odds_ratio", [](const Coefficient&) { return 1.0; });
+  if (std::ranges::any_of(all, [](const Coefficient& c) { return c.lr_p.defined(); })) {
+    columns.p_value("lr_p_value", &Coefficient::lr_p);
+  }
+  columns.number("step", &Coefficient::step);
+  add_odds_ratios(columns, "step_odds_ratio", [](const Coefficient& c) { return c.step; });
+  return columns.finish();
+}
+
+void add_quartile_entries(Document& document, const std::string& group, const Quartiles& values) {
+  document.entries.insert(document.entries.end(), {{group, "min", values.min},
+                                                   {group, "q1", values.q1},
+                                                   {group, "median", values.median},
+                                                   {group, "q3", values.q3},
+                                                   {group, "max", values.max}});
+}
+
+void add_summary_entries(Document& document, const Summary& summary) {
+  for (const ReferenceLevel& reference : summary.references) {
+    document.entries.push_back({"references", reference.variable, reference.level});
+  }
+  document.entries.insert(document.entries.end(),
+                          {{"", "ci", summary.ci == Interval::wald ? "wald" : "profile"},
+                           {"", "level", summary.level},
+                           {"", "aliased", summary.aliased},
+                           {"", "infinite", summary.infinite},
+                           {"", "log_likelihood", summary.log_likelihood},
+                           {"", "deviance", summary.deviance},
+                           {"", "null_deviance", summary.null_deviance},
+                           {"", "df_residual", summary.df_residual},
+                           {"", "df_null", summary.df_null},
+                           {"", "aic", summary.aic},
+                           {"", "bic", summary.bic}});
+  add_entries(document, "model_test", summary.model_test);
+  document.entries.push_back({"model_test", "method", summary.model_test_is_wald ? "wald" : "lr"});
+  add_quartile_entries(document, "deviance_residuals", summary.deviance_residuals);
+}
+
+/// Says what a multinomial model's tables compare.
+std::string comparison_text(const Summary& summary, Coefficients coefficients) {
+  if (summary.model.family != Family::multinomial || summary.model.classes.empty()) return "";
+  return fmt::format(" for {} against {}", coefficients.front().outcome_class,
+                     summary.model.classes.front().name);
+}
+
+Section coefficient_section(const Summary& summary, Coefficients coefficients) {
+  const bool all_lr = std::ranges::all_of(coefficients, shows_lr);
+  int decimals = 0;
+  for (const Coefficient& c : summary.coefficients) {
+    decimals = std::max(decimals, estimate_decimals(c));
+  }
+  Grid grid({Grid::left(""),
+             {"Estimate"},
+             {"Std. error"},
+             {"z"},
+             {all_lr ? "p (LR)" : "p"},
+             Grid::left(""),
+             Grid::left("")});
+  for (const Coefficient& c : coefficients) {
+    const auto estimate = estimate_cells(c, decimals);
+    const PValue p = shows_lr(c) ? c.lr_p : c.p;
+    grid.add({c.term, estimate[0], estimate[1], fixed_text(c.statistic, 3), p_text(p),
+              significance_marks(p), shows_lr(c) && !all_lr ? "(LR)" : ""});
+  }
+  return {.title = "Coefficients" + comparison_text(summary, coefficients), .table = grid.finish()};
+}
+
+std::vector<std::string> coefficient_remarks(Coefficients all) {
+  std::vector<std::string> remarks{"*** p < 0.001   ** p < 0.01   * p < 0.05   . p < 0.1"};
+  if (std::ranges::any_of(all, shows_lr)) {
+    remarks.emplace_back("(LR): the p-value is from the likelihood-ratio test, not from z.");
+  }
+  if (std::ranges::any_of(all, [](const Coefficient& c) { return std::isnan(c.estimate); })) {
+    remarks.emplace_back("open: the data fix neither the size nor the sign of this estimate.");
+  }
+  return remarks;
+}
+
+Section ratio_section(const Summary& summary, Coefficients coefficients) {
+  const std::string level = percent_text(summary.level);
+  Grid grid({Grid::left(""), Grid::left(""), {"Odds ratio"}, {level + " low"}, {level + " high"}});
+  const auto add = [&](const std::string& term, const std::string& per, const LogOdds& log_odds,
+                       double step) {
+    const auto ratio = ratio_cells(log_odds, step);
+    grid.add({term, per, ratio[0], ratio[1], ratio[2]});
+  };
+  for (const Coefficient& c : coefficients) {
+    if (!c.is_ratio) continue;
+    add(c.term, c.step > 0 ? "per 1" : "", c, 1);
+    if (!has_step(c)) continue;
+    const std::string step = significant_text(c.step, c.step_is_iqr ? 4 : 15);
+    add("", fmt::format("per {}{}", step, c.step_is_iqr ? " (IQR)" : ""), c, c.step);
+  }
+  return {.title = fmt::format("Odds ratios{}, with {} intervals",
+                               comparison_text(summary, coefficients),
+                               summary.ci == Interval::wald ? "Wald" : "profile-likelihood"),
+          .table = grid.finish()};
+}
+
+std::vector<std::string> ratio_remarks(const Summary& summary) {
+  std::vector<std::string> remarks;
+  const auto any = [&](auto test) { return std::ranges::any_of(summary.coefficients, test); };
+  if (any([](const Coefficient& c) { return has_step(c) && c.step_is_iqr; })) {
+    remarks.emplace_back("IQR: the step from the predictor's first quartile to its third.");
+  }
+  if (summary.ci == Interval::wald && any([](const Coefficient& c) {
+        return !std::isfinite(c.estimate) &&
+               (std::isfinite(c.conf_low) || std::isfinite(c.conf_high));
+      })) {
+    remarks.emplace_back("The finite bound of an infinite estimate is the profile likelihood's.");
+  }
+  return remarks;
+}
+
+/// Adds a section for each class that has coefficients, and the remarks under the last one.
+void add_by_class(Document& document, const Summary& summary,
+                  Section (*section)(const Summary&, Coefficients),
+                  std::vector<std::string> remarks) {
+  const std::size_t before = document.sections.size();
+  for (Coefficients rest = summary.coefficients; !rest.empty();) {
+    const auto end = std::ranges::find_if(
+        rest, [&](const Coefficient& c) { return c.outcome_class != rest.front().outcome_class; });
+    add_section(document, section(summary, {rest.begin(), end}));
+    rest = {end, rest.end()};
+  }
+  if (document.sections.size() > before) document.sections.back().remarks = std::move(remarks);
+}
+
+std::string labelled(std::string_view label, double value, int decimals) {
+  return std::isnan(value) ? "" : fmt::format("{} {}", label, fixed_text(value, decimals));
+}
+
+std::string deviance_text(double deviance, double df) {
+  if (std::isnan(deviance) || std::isnan(df)) return fixed_text(deviance, 2);
+  return fmt::format("{} on {} df", fixed_text(deviance, 2), count_text(df));
+}
+
+Section fit_section(const Summary& summary) {
+  Section section{.title = "Fit"};
+  const Quartiles& residuals = summary.deviance_residuals;
+  add_fact(section, "Null deviance", deviance_text(summary.null_deviance, summary.df_null));
+  add_fact(section, "Residual deviance", deviance_text(summary.deviance, summary.df_residual));
+  add_fact(section, "Deviance residuals",
+           joined({labelled("min", residuals.min, 3), labelled("Q1", residuals.q1, 3),
+                   labelled("median", residuals.median, 3), labelled("Q3", residuals.q3, 3),
+                   labelled("max", residuals.max, 3)}));
+  add_fact(section, "Log-likelihood", fixed_text(summary.log_likelihood, 2));
+  add_fact(section, "AIC", fixed_text(summary.aic, 2));
+  add_fact(section, "BIC", fixed_text(summary.bic, 2));
+  if (summary.model_test.p.defined()) {
+    add_fact(section, "Whole model",
+             (summary.model_test_is_wald ? "Wald " : "likelihood-ratio ") +
+                 test_text(summary.model_test));
+  }
+  return section;
+}
+
+}  // namespace
+
+Document present(const Summary& summary) {
+  const bool binary = summary.model.family == Family::binary;
+  Document document = model_document(
+      binary ? "Logistic regression" : "Multinomial logistic regression", summary.model);
+  add_summary_entries(document, summary);
+  document.tables = {coefficient_table(summary)};
+  document.notes = summary.notes;
+
+  std::vector<std::string> references;
+  for (const ReferenceLevel& reference : summary.references) {
+    references.push_back(fmt::format("{} = {}", reference.variable, reference.level));
+  }
+  add_fact(document.sections.front(), "Reference", joined(references));
+  add_fact(document.sections.front(), "Aliased", joined(summary.aliased));
+  add_by_class(document, summary, coefficient_section, coefficient_remarks(summary.coefficients));
+  add_by_class(document, summary, ratio_section, ratio_remarks(summary));
+  add_section(document, fit_section(summary));
+  return document;
+}
+
+}  // namespace oddsmith
