@@ -12,14 +12,23 @@
 namespace oddsmith::testing {
 namespace {
 
-// jsonlite takes a count of significant digits only when it is wrapped in I().
-constexpr std::string_view script = R"(
-folder <- commandArgs(TRUE)[1]
-input <- jsonlite::fromJSON(file.path(folder, "input.json"))
-value <- eval(parse(file.path(folder, "code.R"), encoding = "UTF-8"))
-jsonlite::write_json(value, file.path(folder, "value.json"), digits = I(17), auto_unbox = TRUE,
-                     na = "null", null = "null", matrix = "columnmajor", dataframe = "columns")
-)";
+// jsonlite writes at most 15 digits, so numbers are formatted here.
+constexpr std::string_view script = R"r(local({
+  exact <- function(x) {
+    if (is.data.frame(x)) return(lapply(x, function(column) exact(I(column))))
+    if (is.matrix(x)) return(lapply(seq_len(ncol(x)), function(j) exact(I(x[, j]))))
+    if (is.list(x)) return(lapply(x, exact))
+    if (!is.double(x)) return(x)
+    text <- ifelse(is.finite(x), sprintf("%.17g", x), "null")
+    if (length(x) != 1 || inherits(x, "AsIs")) text <- paste0("[", paste(text, collapse = ","), "]")
+    structure(unname(text), class = "json")
+  }
+  path <- function(name) file.path(commandArgs(TRUE)[1], name)
+  assign("input", jsonlite::fromJSON(path("input.json")), globalenv())
+  value <- eval(parse(path("code.R"), encoding = "UTF-8"), globalenv())
+  jsonlite::write_json(exact(value), path("value.json"), auto_unbox = TRUE, json_verbatim = TRUE,
+                       na = "null", null = "null")
+}))r";
 
 }  // namespace
 
