@@ -4,7 +4,9 @@
 
 #include <bitset>
 #include <limits>
+#include <numeric>
 
+#include "base/fill.hpp"
 #include "base/limits.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
@@ -54,8 +56,12 @@ class Counter {
       tally_outcome();
     });
     for (std::size_t key = 0; key < small_totals_.size(); ++key) {
-      if (small_totals_[key] > 0)
-        census_.outcome_totals[static_cast<Key>(key)] = small_totals_[key];
+      const double total =
+          std::accumulate(small_totals_[key].begin(), small_totals_[key].end(), 0.0);
+      if (total > 0) census_.outcome_totals[static_cast<Key>(key)] = total;
+    }
+    if (!failures_) {
+      for (const auto& entry : census_.outcome_totals) census_.weight += entry.second;
     }
     return std::move(census_);
   }
@@ -82,12 +88,9 @@ class Counter {
       slot.trusted = false;
       slot.suspect = false;
       const Input& input = *slot.input;
-      if (input.role == Role::numbers && input.program.column && !input.is_text() &&
-          !input.recipe->has_transform()) {
-        const Values& values = rows_->batch.columns[*input.program.column];
-        const bool floating =
-            values.storage == Storage::float64 || values.storage == Storage::float32;
-        if (!values.validity && !floating) continue;
+      if (input.is_plain()) {
+        const Values& values = rows_->batch.columns[input.program.sources[0]];
+        if (!values.validity && !is_floating(values)) continue;
         slot.trusted = !values.validity && rules_.screening == Screening::trusting;
       }
       if (!slot.trusted) screen(slot);
@@ -125,11 +128,10 @@ class Counter {
   void mark_missing(Slot& slot, double largest) {
     const Input& input = *slot.input;
     std::vector<std::size_t> unusable;
-    for (std::size_t i = 0; i < size(); ++i) {
-      const bool bad =
-          slot.raw.codes ? slot.raw.unusable(i) : !(std::abs(slot.raw.numbers[i]) <= largest);
-      if (bad && statuses_[i] != RowStatus::filtered) unusable.push_back(i);
-    }
+    const auto note = [&](std::size_t row) {
+      if (statuses_[row] != RowStatus::filtered) unusable.push_back(row);
+    };
+    slot.raw.for_each_unusable(size(), note, largest);
     if (unusable.empty()) return;
     slot.found->incomplete = true;
     std::bitset<Rows::most> explained;
@@ -238,22 +240,14 @@ class Counter {
     }
   }
 
-  void add_total(Key key, double amount) {
-    if (static_cast<std::size_t>(key) < small_totals_.size()) {
-      small_totals_[key] += amount;
-    } else {
-      census_.outcome_totals[key] += amount;
-    }
-  }
-
   void tally_outcome() {
     const Extent& extent = outcome_->extent;
     const bool zero_or_one = extent.finite && extent.whole && extent.min >= 0 && extent.max <= 1;
     if (statuses_.all_ok() && !weight_ && !failures_ && zero_or_one) {
-      add_total(0, size() - extent.sum);
-      add_total(1, extent.sum);
+      small_totals_[0][0] += size() - extent.sum;
+      small_totals_[1][0] += extent.sum;
       census_.rows_used += size();
-      census_.weight += size();
+
     } else if (failures_) {
       tally_counts();
     } else {
@@ -261,24 +255,33 @@ class Counter {
     }
   }
 
-  double weight_of(std::size_t row) const {
-    if (!ok(row)) return 0;
-    return weight_ ? weight_->raw.numbers[row] : 1;
-  }
-
   void tally_classes() {
+    RawValues& outcome = outcome_->raw;
+    outcome.prefer_codes(size());
+    double* weights = weight_buffer_.get();
+    if (weight_) {
+      std::copy_n(weight_->raw.numbers, size(), weights);
+    } else {
+      fill_rows(weights, size(), [](std::size_t) { return 1; });
+    }
+    if (const RowStatus* status = statuses_.data()) {
+      fill_rows(weights, size(),
+                [&](std::size_t i) { return status[i] == RowStatus::ok ? weights[i] : 0; });
+    }
     std::size_t used = 0;
-    double total = 0;
     for (std::size_t i = 0; i < size(); ++i) {
-      const double weight = weight_of(i);
-      if (weight == 0) continue;
-      add_total(outcome_->raw.key(i), weight);
-      ++used;
-      total += weight;
-      if (cluster_ && weight_) census_.used_clusters.add(cluster_->raw.key(i));
+      used += weights[i] > 0 ? 1 : 0;
+      const Key key = outcome.key(i);
+      if (static_cast<std::size_t>(key) < small_totals_.size()) {
+        small_totals_[key][i % lanes] += weights[i];
+      } else if (weights[i] > 0) {
+        census_.outcome_totals[key] += weights[i];
+      }
     }
     census_.rows_used += used;
-    census_.weight += total;
+    for (std::size_t i = 0; cluster_ && weight_ && i < size(); ++i) {
+      if (weights[i] > 0) census_.used_clusters.add(cluster_->raw.key(i));
+    }
     if (census_.outcome_totals.size() > limits::classes && !frame_.new_rows) {
       refuse_too_many_classes(*outcome_->input);
     }
@@ -286,12 +289,12 @@ class Counter {
 
   void tally_counts() {
     for (std::size_t i = 0; i < size(); ++i) {
-      const double weight = weight_of(i);
+      const double weight = weight_ ? weight_->raw.numbers[i] : 1;
       const double successes = outcome_->raw.numbers[i];
       const double failures = failures_->raw.numbers[i];
-      if (weight == 0 || successes + failures == 0) continue;
-      add_total(0, weight * failures);
-      add_total(1, weight * successes);
+      if (!ok(i) || weight == 0 || successes + failures == 0) continue;
+      small_totals_[0][0] += weight * failures;
+      small_totals_[1][0] += weight * successes;
       ++census_.rows_used;
       census_.weight += weight;
       if (cluster_) census_.used_clusters.add(cluster_->raw.key(i));
@@ -301,7 +304,9 @@ class Counter {
   const Frame::State& frame_;
   CensusRules rules_;
   Census census_;
-  std::array<double, 64> small_totals_{};
+  /// Neighbouring rows add to different lanes, so that no addition waits for the one before.
+  static constexpr std::size_t lanes = 8;
+  std::array<std::array<double, lanes>, 32> small_totals_{};
   std::vector<Slot> slots_;
   Slot* outcome_ = nullptr;  ///< or the successes
   Slot* failures_ = nullptr;
@@ -313,6 +318,7 @@ class Counter {
   Statuses statuses_;
   std::map<std::size_t, std::bitset<Rows::most>> missing_rows_;  ///< by field
   Buffer<double> source_buffer_;
+  Buffer<double> weight_buffer_;
 };
 
 /// Stops an identifier early, while the levels held are still few.

@@ -1,14 +1,13 @@
 #include "design/input.hpp"
 
-#include "kernels/scan.hpp"
+#include "base/fill.hpp"
 #include "table/values.hpp"
 
 namespace oddsmith {
 namespace {
 
 bool fits_codes(const Values& values) {
-  return !values.validity && values.storage != Storage::float64 &&
-         values.storage != Storage::float32 && values.storage != Storage::int64;
+  return !values.validity && !is_floating(values) && values.storage != Storage::int64;
 }
 
 }  // namespace
@@ -45,17 +44,19 @@ void RawValues::read_as_numbers(const Input& input, const Rows& rows) {
   numbers = input.program.run(rows, number_buffer_.get(input.program.scratch_blocks));
 }
 
-bool RawValues::any_unusable(std::size_t count) const {
-  return codes ? is_text_ && extent_of(codes, count).min < 0 : !all_finite(numbers, count);
+void RawValues::prefer_codes(std::size_t count) {
+  if (codes || !to_codes(numbers, count, code_buffer_.get())) return;
+  codes = code_buffer_.get();
+  is_text_ = false;
 }
 
 void Statuses::reset(const Rows& rows) {
   const std::uint8_t* selected = rows.batch.selected ? rows.batch.selected + rows.first : nullptr;
   all_ok_ = !selected || std::find(selected, selected + rows.count, 0) == selected + rows.count;
   if (all_ok_) return;
-  for (std::size_t i = 0; i < rows.count; ++i) {
-    statuses_[i] = selected[i] == 0 ? RowStatus::filtered : RowStatus::ok;
-  }
+  fill_rows(statuses_.data(), rows.count, [selected](std::size_t i) {
+    return selected[i] == 0 ? RowStatus::filtered : RowStatus::ok;
+  });
 }
 
 }  // namespace oddsmith

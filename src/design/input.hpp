@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <memory>
+#include <new>
 #include <string>
 #include <vector>
 
@@ -13,6 +15,7 @@
 #include "design/keys.hpp"
 #include "design/recipe.hpp"
 #include "formula/program.hpp"
+#include "kernels/scan.hpp"
 
 namespace oddsmith {
 
@@ -34,6 +37,10 @@ struct Input {
   bool has_levels() const {
     return role == Role::factor || role == Role::outcome || role == Role::cluster;
   }
+  /// Whether it is a numeric predictor that is just a column.
+  bool is_plain() const {
+    return role == Role::numbers && program.column && !recipe->has_transform();
+  }
   bool is_text() const { return program.type == ColumnType::category; }
 };
 
@@ -48,19 +55,29 @@ struct Frame::State {
   bool new_rows = false;
 };
 
+inline bool is_floating(const Values& values) {
+  return values.storage == Storage::float64 || values.storage == Storage::float32;
+}
+
 /// Scratch memory that costs nothing until it is used.
 template <class T>
 class Buffer {
  public:
   /// The size must be the same at each call.
   T* get(std::size_t blocks = 1) {
-    // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would fill it with zeros.
-    if (!data_) data_ = std::make_unique_for_overwrite<T[]>(blocks * Rows::most);
+    if (!data_) {
+      data_.reset(static_cast<T*>(::operator new(blocks * Rows::most * sizeof(T), cache_line)));
+    }
     return data_.get();
   }
 
  private:
-  std::unique_ptr<T[]> data_;  // NOLINT(modernize-avoid-c-arrays)
+  static constexpr std::align_val_t cache_line{64};
+  struct Release {
+    void operator()(T* data) const { ::operator delete(data, cache_line); }
+  };
+
+  std::unique_ptr<T, Release> data_;
 };
 
 /// An input's values in one block, before levels or transforms apply.
@@ -70,11 +87,22 @@ class RawValues {
   void read(const Input& input, const Rows& rows);
   void read_as_numbers(const Input& input, const Rows& rows);
 
-  /// Missing, or not finite.
-  bool unusable(std::size_t row) const {
-    return codes ? is_text_ && codes[row] < 0 : !std::isfinite(numbers[row]);
+  /// Turns numbers into codes, which are quicker to look up, if they all are small integers.
+  void prefer_codes(std::size_t count);
+
+  /// Visits the rows that are missing, or whose number is not within `largest` of zero.
+  template <class Visit>
+  void for_each_unusable(std::size_t count, const Visit& visit,
+                         double largest = std::numeric_limits<double>::max()) const {
+    if (!codes) {
+      for (std::size_t i = 0; (i += first_beyond(numbers + i, count - i, largest)) < count; ++i)
+        visit(i);
+    } else if (is_text_ && extent_of(codes, count).min < 0) {
+      for (std::size_t i = 0; i < count; ++i) {
+        if (codes[i] < 0) visit(i);
+      }
+    }
   }
-  bool any_unusable(std::size_t count) const;
 
   Key key(std::size_t row) const {
     if (codes) return codes[row];

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 
 namespace oddsmith {
 namespace {
@@ -63,6 +64,14 @@ LevelMap::LevelMap(std::vector<std::pair<Key, std::int32_t>> levels) {
     } else {
       large_.emplace_back(key, level);
     }
+  }
+}
+
+void LevelMap::translate(const std::int32_t* keys, std::size_t count, std::int32_t* levels) const {
+  const std::span<const std::int32_t> small = small_;
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto key = static_cast<std::size_t>(keys[i]);
+    levels[i] = key < small.size() ? small[key] : find_large(keys[i]);
   }
 }
 

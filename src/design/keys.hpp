@@ -59,6 +59,7 @@ class LevelMap {
   std::int32_t operator[](Key key) const {
     return static_cast<std::size_t>(key) < small_.size() ? small_[key] : find_large(key);
   }
+  void translate(const std::int32_t* keys, std::size_t count, std::int32_t* levels) const;
   /// Whether each key that it knows is its own level.
   bool is_identity() const { return identity_; }
 

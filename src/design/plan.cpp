@@ -159,8 +159,8 @@ class Planner {
     }
     if (input.is_text() && !asked && table_.fields()[input.program.sources[0]].dates) {
       variable.expression.refuse(fmt::format(
-          "Column {} holds dates. Store it as a number, such as days or a year, or name it in "
-          "--factor for one level per date.",
+          "Column {} holds dates. Leave it out, store it as a number such as days or a year, or "
+          "name it in --factor for one level per date.",
           quote(input.recipe->sources[0].name)));
     }
     add_variable(std::move(input));

@@ -12,6 +12,7 @@
 #include "design/quantiles.hpp"
 #include "design/sample.hpp"
 #include "formula/program.hpp"
+#include "kernels/scan.hpp"
 
 namespace oddsmith {
 namespace {
@@ -228,13 +229,13 @@ Recipe spline_recipe(const Expression& call, const Training& training) {
   Recipe recipe = learn_recipe(*given[0], training);
   const Sample sample = sample_for(recipe.expression, training);
 
+  const Overview overview = overview_of(sample, call);
   std::vector<double> boundaries;
   if (given[4]) {
     boundaries = constants_of(*given[4]);
     if (boundaries.size() != 2) given[4]->refuse("Boundary.knots needs two values: c(low, high).");
     std::ranges::sort(boundaries);
   } else {
-    const Overview overview = overview_of(sample, call);
     if (overview.min == overview.max) refuse_constant(call, *given[0]);
     boundaries = {overview.min, overview.max};
   }
@@ -263,6 +264,13 @@ Recipe spline_recipe(const Expression& call, const Training& training) {
                                      : ""));
   }
   recipe.transform = NaturalSpline(std::move(knots), intercept);
+  std::vector<double> columns(recipe.columns());
+  for (const double extreme : {overview.min, overview.max}) {
+    recipe.apply_transform(&extreme, 1, columns.data(), 1);
+    if (!all_finite(columns.data(), columns.size())) {
+      call.refuse("These values are too extreme for a spline with these knots. Rescale them.");
+    }
+  }
   return recipe;
 }
 

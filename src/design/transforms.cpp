@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/fill.hpp"
+
 namespace oddsmith {
 namespace {
 
@@ -106,11 +108,19 @@ void OrthogonalPolynomials::apply(const double* x, std::size_t count, double* ou
     const double center = centers[j];
     const double norm = norms[j];
     const double scale = 1 / norms[j + 1];
-    for (std::size_t i = 0; i < count; ++i) {
-      const double last = j > 0 ? out[(j - 1) * stride + i] : constant;
-      const double before = j > 1 ? out[(j - 2) * stride + i] : j * constant;
-      out[j * stride + i] = ((x[i] - center) * last - norm * before) * scale;
-    }
+    double* column = out + j * stride;
+    const auto fill = [&](const auto& last, const auto& before) {
+      fill_rows(column, count, [&](std::size_t i) {
+        return ((x[i] - center) * last(i) - norm * before(i)) * scale;
+      });
+    };
+    const auto fixed = [](double value) { return [value](std::size_t) { return value; }; };
+    const auto earlier = [&](std::size_t back) {
+      return [values = column - back * stride](std::size_t i) { return values[i]; };
+    };
+    if (j == 0) fill(fixed(constant), fixed(0));
+    if (j == 1) fill(earlier(1), fixed(constant));
+    if (j > 1) fill(earlier(1), earlier(2));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 
+#include "base/fill.hpp"
 #include "formula/place.hpp"
 
 namespace oddsmith {
@@ -16,7 +17,7 @@ template <class Function>
 constexpr Operation unary(std::string_view name, Function /*function*/,
                           ColumnType result = ColumnType::number) {
   return {name, 1, result, [](const double* x, const double*, std::size_t count, double* out) {
-            for (std::size_t i = 0; i < count; ++i) out[i] = Function{}(x[i]);
+            fill_rows(out, count, [x](std::size_t i) { return Function{}(x[i]); });
           }};
 }
 
@@ -24,7 +25,7 @@ template <class Function>
 constexpr Operation binary(std::string_view name, Function /*function*/,
                            ColumnType result = ColumnType::number) {
   return {name, 2, result, [](const double* x, const double* y, std::size_t count, double* out) {
-            for (std::size_t i = 0; i < count; ++i) out[i] = Function{}(x[i], y[i]);
+            fill_rows(out, count, [x, y](std::size_t i) { return Function{}(x[i], y[i]); });
           }};
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/fill.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "formula/label_comparison.hpp"
@@ -23,7 +24,7 @@ constexpr double not_available = std::numeric_limits<double>::quiet_NaN();
 Program constant(double value, ColumnType type = ColumnType::number) {
   return {.run =
               [value](const Rows& rows, double* out) {
-                std::fill_n(out, rows.count, value);
+                fill_rows(out, rows.count, [=](std::size_t) { return value; });
                 return out;
               },
           .type = type};

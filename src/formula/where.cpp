@@ -48,9 +48,12 @@ Table Table::where(std::string_view condition, LabelCase label_case) const {
   Table result = *this;
   std::vector<std::size_t> kept(batches());
   parallel_for(batches(), [&](std::size_t index) {
-    const auto chosen = filtered(batch(index), *program);
+    const auto source = batch(index);
+    // A batch that nothing else holds was loaded for this call, and must not be kept.
+    const bool resident = memory_limit == 0 && source.use_count() > 1;
+    const auto chosen = filtered(source, *program);
     kept[index] = std::count(chosen->selected, chosen->selected + chosen->rows, 1);
-    if (memory_limit == 0) {
+    if (resident) {
       result.loaders_[index] = [chosen] { return chosen; };
     } else {
       result.loaders_[index] = [load = loaders_[index], program] {

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "base/fill.hpp"
+
 namespace oddsmith {
 namespace {
 
@@ -9,8 +11,18 @@ template <class From, class To>
 void convert(const Values& values, std::size_t first, std::size_t count, To* out) {
   const From* source = static_cast<const From*>(values.data) + first * values.stride;
   const std::size_t stride = values.stride;
-  // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 holds numbers here, not characters.
-  for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<To>(source[i * stride]);
+  if (stride == 1) {
+    fill_rows(out, count, [source](std::size_t i) { return source[i]; });
+    // The next rows are asked for soon, and the processor cannot follow dozens of columns itself.
+    const auto next = reinterpret_cast<std::uintptr_t>(source + count);
+    for (std::size_t byte = 0; byte < count * sizeof(From); byte += 64) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the column, which is harmless.
+      __builtin_prefetch(reinterpret_cast<const void*>(next + byte), 0, 2);
+    }
+  } else {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 holds numbers here, not characters.
+    for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<To>(source[i * stride]);
+  }
 }
 
 template <class T>

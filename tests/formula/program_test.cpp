@@ -123,7 +123,7 @@ TEST(Where, KeepsRowsWhoseConditionIsTrue) {
 TEST(Where, HoldsNothingOfBatchesThatLoadOnDemand) {
   const Table source = people();
   Table table(source.fields());
-  table.memory_limit = 1;
+
   const auto owner = std::make_shared<int>();
   for (int copy = 0; copy < 2; ++copy) {
     table.append(source.rows(), [&] {

@@ -317,6 +317,27 @@ TEST(Frame, ReadsRowMajorFloatsAndValidityBits) {
   EXPECT_THAT(rows.outcome, ElementsAre(0, 1, 0));
 }
 
+TEST(Frame, ReadsNeighbouringColumnsOfARowMajorMatrix) {
+  constexpr std::size_t rows = 1500;
+  constexpr std::size_t columns = 9;
+  Numbers matrix(rows * columns);
+  std::iota(matrix.begin(), matrix.end(), 0);
+  matrix[800 * columns + 3] = na;
+  Table row_major;
+  Table column_major;
+  for (std::size_t j = 0; j < columns; ++j) {
+    const std::string name = "x" + std::to_string(j);
+    row_major.add({.name = name}, {.data = &matrix[j], .stride = columns}, rows);
+    Numbers column(rows);
+    for (std::size_t i = 0; i < rows; ++i) column[i] = matrix[i * columns + j];
+    column_major.add(name, std::move(column));
+  }
+  const std::string formula = "I(x0 > 99) ~ . - x6 + log(x2)";
+  const AllRows found = read_all(learn(formula, row_major));
+  EXPECT_EQ(found.status[800], missing);
+  EXPECT_EQ(found.numbers, read_all(learn(formula, column_major)).numbers);
+}
+
 TEST(Frame, FindsARareLevelAndGivesTheSameBitsOnAnyThreads) {
   constexpr std::size_t rows = 400'000;
   Numbers group(rows);

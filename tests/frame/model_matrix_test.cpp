@@ -84,6 +84,7 @@ TEST(ModelMatrix, EqualsRsForRandomFormulas) {
   // A weighted sum of each column stands for its values, which would be megabytes of JSON.
   const auto answer = run_r(R"r(
     library(splines)
+    Sys.setlocale("LC_COLLATE", "C")
     set.seed(1)
     draw <- function(values) sample(rep_len(values, 60))
     data <- data.frame(y = draw(0:1), a = c(NA, runif(59, 1, 2)), b = rnorm(60), f = draw(c("u", "v", "W")),

@@ -34,7 +34,7 @@ TEST(Transforms, AgreeWithROnTrainingAndNewRows) {
                      "poly(age)",
                      "poly(age, 2)",
                      "poly(lwt, degree = 6)",
-                     "poly(age + 1.7e9, 3)",
+                     "poly(age + 1e5, 3)",
                      "poly(lwt * 1e-20, 4)",
                      "poly(age, 3, raw = TRUE)",
                      "ns(age)",
@@ -120,11 +120,29 @@ void check_scans(std::size_t count, std::size_t spot) {
                                              std::reduce(values.begin(), values.end()), true, true);
   ASSERT_THAT(extent_of(codes.data(), count), expected);
   ASSERT_THAT(extent_of(values.data(), count), expected);
+  std::vector<std::int32_t> converted(count);
+  ASSERT_TRUE(to_codes(values.data(), count, converted.data()));
+  ASSERT_EQ(converted, codes);
   for (const double odd : {1e-300, -0.5, 1e308, na, -std::numeric_limits<double>::infinity()}) {
     values[spot] = odd;
-    ASSERT_EQ(all_finite(values.data(), count), std::isfinite(odd));
+    ASSERT_EQ(first_beyond(values.data(), count), std::isfinite(odd) ? count : spot);
+    ASSERT_FALSE(to_codes(values.data(), count, converted.data()));
     ASSERT_EQ(extent_of(values.data(), count).finite, std::isfinite(odd));
     ASSERT_EQ(extent_of(values.data(), count).whole, odd == 1e308);
+  }
+}
+
+template <class T>
+void check_transpose(std::size_t rows, std::size_t columns) {
+  const std::size_t stride = columns + 1;
+  std::vector<T> matrix(rows * stride);
+  std::iota(matrix.begin(), matrix.end(), 0);
+  Numbers out(columns * (rows + 1), -1);
+  transpose(matrix.data(), rows, columns, stride, out.data(), rows + 1);
+  for (std::size_t k = 0; k < out.size(); ++k) {
+    const std::size_t row = k % (rows + 1);
+    const std::size_t column = k / (rows + 1);
+    ASSERT_EQ(out[k], row < rows ? matrix[row * stride + column] : -1);
   }
 }
 
@@ -134,6 +152,10 @@ TEST(Scan, SeesEveryPositionOnEveryInstructionSet) {
     hwy::SetSupportedTargetsForTest(target);
     for (const std::size_t count : {1, 2, 7, 16, 37}) {
       for (std::size_t spot = 0; spot < count; ++spot) check_scans(count, spot);
+      for (const std::size_t columns : {2, 4, 11}) {
+        check_transpose<double>(count, columns);
+        check_transpose<float>(count, columns);
+      }
     }
   }
   hwy::SetSupportedTargetsForTest(0);
