@@ -92,6 +92,13 @@ std::string listed(std::span<const std::string> items, std::size_t most, std::st
 
 }  // namespace
 
+bool is_utf8(std::string_view text) {
+  if (is_ascii(text)) return true;
+  return utf8proc_decompose(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                            static_cast<utf8proc_ssize_t>(text.size()), nullptr, 0,
+                            UTF8PROC_STABLE) >= 0;
+}
+
 std::string nfc(std::string_view text) {
   return is_ascii(text) ? std::string(text) : mapped(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE);
 }
@@ -103,6 +110,8 @@ std::string fold_case(std::string_view text) {
 std::string_view trim(std::string_view text) {
   static constexpr std::array<std::string_view, 8> spaces{" ",      "\t",     "\r",     "\n",
                                                           "\u00A0", "\u3000", "\u200B", "\uFEFF"};
+  const auto plain = [](unsigned char byte) { return byte > ' ' && byte < 0x80; };
+  if (text.empty() || (plain(text.front()) && plain(text.back()))) return text;
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
     for (const std::string_view space : spaces) {

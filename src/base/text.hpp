@@ -8,6 +8,7 @@
 
 namespace oddsmith {
 
+bool is_utf8(std::string_view text);
 /// Unicode's composed form. Throws InputError unless the text is UTF-8.
 std::string nfc(std::string_view text);
 /// The composed form with letter case removed, for comparing.

@@ -65,6 +65,12 @@ const T* read(const Values& values, Storage native, T missing, std::size_t first
 
 }  // namespace
 
+std::size_t storage_size(Storage storage) {
+  if (storage == Storage::float64 || storage == Storage::int64) return 8;
+  if (storage == Storage::float32 || storage == Storage::int32) return 4;
+  return storage == Storage::int16 ? 2 : 1;
+}
+
 const double* read_numbers(const Values& values, std::size_t first, std::size_t count,
                            double* scratch) {
   return read(values, Storage::float64, std::numeric_limits<double>::quiet_NaN(), first, count,

@@ -7,6 +7,9 @@
 
 namespace oddsmith {
 
+/// The bytes of one value.
+std::size_t storage_size(Storage storage);
+
 /// Rows `first` to `first + count - 1` as doubles, NaN where missing. The result points into the
 /// column where its layout allows, and otherwise at `scratch`, which must hold `count` values.
 const double* read_numbers(const Values& values, std::size_t first, std::size_t count,

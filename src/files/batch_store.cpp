@@ -1,0 +1,85 @@
+#include "files/batch_store.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <new>
+#include <utility>
+
+#include "table/values.hpp"
+
+namespace oddsmith::files {
+namespace {
+
+std::size_t rounded_up(std::size_t size, std::size_t unit) {
+  return (size + unit - 1) / unit * unit;
+}
+
+/// A batch in the file. Mapping it costs nothing for the rows that a pass leaves untouched.
+struct StoredBatch {
+  struct Column {
+    std::size_t field = 0;
+    Storage storage = Storage::float64;
+    std::size_t offset = 0;
+  };
+
+  std::shared_ptr<const TemporaryFile> file;
+  std::size_t rows = 0;
+  std::size_t fields = 0;
+  std::size_t start = 0;
+  std::size_t size = 0;
+  std::vector<Column> columns;
+
+  std::shared_ptr<const Batch> operator()() const {
+    auto batch =
+        std::make_shared<Batch>(Batch{.rows = rows, .columns = std::vector<Values>(fields)});
+    if (columns.empty()) return batch;
+    void* region = mmap(nullptr, size, PROT_READ, MAP_SHARED, file->number(), start);
+    if (region == MAP_FAILED) throw std::bad_alloc();
+    batch->owner = std::shared_ptr<void>(region, [bytes = size](void* at) { munmap(at, bytes); });
+    for (const Column& column : columns) {
+      batch->columns[column.field] = {static_cast<char*>(region) + column.offset, column.storage};
+    }
+    return batch;
+  }
+};
+
+}  // namespace
+
+void BatchStore::add(Batch batch, std::size_t other_bytes) {
+  for (const Values& values : batch.columns) {
+    if (values.data) held_bytes_ += batch.rows * storage_size(values.storage);
+  }
+  held_.push_back(std::move(batch));
+  if (!on_disk() && held_bytes_ + other_bytes <= budget_) return;
+  if (!on_disk()) file_ = std::make_shared<TemporaryFile>();
+  for (Batch& held : held_) write(std::exchange(held, {}));
+  held_.clear();
+}
+
+void BatchStore::write(const Batch& batch) {
+  StoredBatch stored{file_, batch.rows, batch.columns.size(), file_size_};
+  std::vector<double> scratch;
+  for (std::size_t field = 0; field < batch.columns.size(); ++field) {
+    Values values = batch.columns[field];
+    if (!values.data) continue;
+    if (values.validity) {
+      scratch.resize(batch.rows);
+      values = {read_numbers(values, 0, batch.rows, scratch.data())};
+    }
+    const std::size_t offset = rounded_up(stored.size, 64) + 64;
+    const std::size_t bytes = batch.rows * storage_size(values.storage);
+    file_->write({static_cast<const char*>(values.data), bytes}, stored.start + offset);
+    stored.columns.push_back({field, values.storage, offset});
+    stored.size = offset + bytes;
+  }
+  file_size_ += rounded_up(stored.size, sysconf(_SC_PAGESIZE));
+  written_.push_back({batch.rows, std::move(stored)});
+}
+
+void BatchStore::append_to(Table& table) && {
+  for (Written& batch : written_) table.append(batch.rows, std::move(batch.load));
+  for (Batch& batch : held_) table.append(std::move(batch));
+}
+
+}  // namespace oddsmith::files

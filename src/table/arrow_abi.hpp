@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+
+// The structures of Arrow's C data and stream interfaces, behind the guards that the specification
+// prescribes, so that Arrow's own header may come before or after.
+
+extern "C" {
+
+#ifndef ARROW_C_DATA_INTERFACE
+#define ARROW_C_DATA_INTERFACE
+
+struct ArrowSchema {
+  const char* format;
+  const char* name;
+  const char* metadata;
+  std::int64_t flags;
+  std::int64_t n_children;
+  ArrowSchema** children;
+  ArrowSchema* dictionary;
+  void (*release)(ArrowSchema*);
+  void* private_data;
+};
+
+struct ArrowArray {
+  std::int64_t length;
+  std::int64_t null_count;
+  std::int64_t offset;
+  std::int64_t n_buffers;
+  std::int64_t n_children;
+  const void** buffers;
+  ArrowArray** children;
+  ArrowArray* dictionary;
+  void (*release)(ArrowArray*);
+  void* private_data;
+};
+
+#endif
+
+#ifndef ARROW_C_STREAM_INTERFACE
+#define ARROW_C_STREAM_INTERFACE
+
+struct ArrowArrayStream {
+  int (*get_schema)(ArrowArrayStream*, ArrowSchema* out);
+  int (*get_next)(ArrowArrayStream*, ArrowArray* out);
+  const char* (*get_last_error)(ArrowArrayStream*);
+  void (*release)(ArrowArrayStream*);
+  void* private_data;
+};
+
+#endif
+}
+
+namespace oddsmith {
+
+/// One of those structures, released when it goes out of scope.
+template <class Struct>
+struct Released : Struct {
+  Released() : Struct{} {}
+  ~Released() {
+    if (this->release) this->release(this);
+  }
+  Released(const Released&) = delete;
+  Released& operator=(const Released&) = delete;
+};
+
+}  // namespace oddsmith
