@@ -1,8 +1,10 @@
 #include "files/parquet_file.hpp"
 
+#include <arrow/array/array_base.h>
 #include <arrow/array/concatenate.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/column_reader.h>
