@@ -91,13 +91,14 @@ class Counter {
       if (input.is_plain()) {
         const Values& values = rows_->batch.columns[input.program.sources[0]];
         if (!values.validity && !is_floating(values)) continue;
-        slot.trusted = !values.validity && rules_.screening == Screening::trusting;
+        slot.trusted = values.validity == nullptr && rules_.screening == Screening::trusting;
       }
       if (!slot.trusted) screen(slot);
     }
     // The caller never looks at rows that are left out, so it could not notice a gap in them.
-    const bool rows_left_out = !missing_rows_.empty() || (weight_ && !all_positive(*weight_)) ||
-                               (failures_ && !all_positive(*failures_) && !all_positive(*outcome_));
+    const bool rows_left_out =
+        !missing_rows_.empty() || (weight_ != nullptr && !all_positive(*weight_)) ||
+        (failures_ != nullptr && !all_positive(*failures_) && !all_positive(*outcome_));
     for (Slot& slot : slots_) {
       if (slot.trusted && rows_left_out) screen(slot);
       if (slot.trusted && !rows_left_out) slot.found->unread = true;
@@ -202,7 +203,7 @@ class Counter {
     const Extent& extent = slot.extent;
     // Missing codes are negative, so they need not spoil the shortcut.
     const double low = slot.input->is_text() ? std::max(extent.min, 0.0) : extent.min;
-    const bool ranged = slot.raw.codes || (extent.finite && extent.whole);
+    const bool ranged = slot.raw.codes != nullptr || (extent.finite && extent.whole);
     if (ranged && (extent.max < low || keys.covers(low, extent.max))) return;
     for (std::size_t i = 0; i < size(); ++i) {
       if (ok(i)) keys.add(slot.raw.key(i));

@@ -108,7 +108,7 @@ ColumnNeeds columns_needed(std::string_view formula, const std::vector<std::stri
     }
   };
   const Expansion expansion = expand_model(formula, names, options);
-  add(expansion.outcome.value());
+  add(expansion.outcome);
   std::ranges::for_each(expansion.variables, add);
   std::ranges::for_each(expansion.offsets, add);
   for (const auto* weights : {&options.weights, &options.sampling_weights}) {

@@ -7,7 +7,7 @@ namespace oddsmith {
 namespace {
 
 bool fits_codes(const Values& values) {
-  return !values.validity && !is_floating(values) && values.storage != Storage::int64;
+  return values.validity == nullptr && !is_floating(values) && values.storage != Storage::int64;
 }
 
 }  // namespace
@@ -52,7 +52,8 @@ void RawValues::prefer_codes(std::size_t count) {
 
 void Statuses::reset(const Rows& rows) {
   const std::uint8_t* selected = rows.batch.selected ? rows.batch.selected + rows.first : nullptr;
-  all_ok_ = !selected || std::find(selected, selected + rows.count, 0) == selected + rows.count;
+  all_ok_ =
+      selected == nullptr || std::find(selected, selected + rows.count, 0) == selected + rows.count;
   if (all_ok_) return;
   fill_rows(statuses_.data(), rows.count, [selected](std::size_t i) {
     return selected[i] == 0 ? RowStatus::filtered : RowStatus::ok;

@@ -7,20 +7,21 @@
 namespace oddsmith {
 namespace {
 
-/// Keys from 0 up to this index an array.
-constexpr std::size_t small_keys = 1U << 22U;
+/// Whether the key indexes an array.
+bool is_small(Key key) { return key >= 0 && key < (1U << 22U); }
 
 void sort_in(std::vector<Key>& sorted, std::vector<Key> more) {
   std::ranges::sort(more);
-  const auto middle = sorted.insert(sorted.end(), more.begin(), more.end());
-  std::inplace_merge(sorted.begin(), middle, sorted.end());
-  sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
+  std::vector<Key> both(sorted.size() + more.size());
+  std::ranges::merge(sorted, more, both.begin());
+  both.erase(std::ranges::unique(both).begin(), both.end());
+  sorted = std::move(both);
 }
 
 }  // namespace
 
 void KeySet::add_rare(Key key) {
-  if (static_cast<std::size_t>(key) < small_keys) {
+  if (is_small(key)) {
     small_.resize(std::max<std::size_t>(std::bit_ceil(static_cast<std::size_t>(key) + 1), 16));
     small_[key] = 1;
     return;
@@ -58,7 +59,7 @@ LevelMap::LevelMap(std::vector<std::pair<Key, std::int32_t>> levels) {
   std::ranges::sort(levels);
   for (const auto& [key, level] : levels) {
     identity_ = identity_ && key == level;
-    if (static_cast<std::size_t>(key) < small_keys) {
+    if (is_small(key)) {
       small_.resize(key + 1, unknown);
       small_[key] = level;
     } else {

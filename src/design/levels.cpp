@@ -16,7 +16,7 @@ namespace oddsmith {
 namespace {
 
 const Field& field_of(const Input& input, const Table& table) {
-  return table.fields()[input.program.column.value()];
+  return table.fields()[input.program.sources.front()];
 }
 
 struct Occurrence {
@@ -86,6 +86,7 @@ std::vector<std::vector<Key>> group_by_case(const Input& input, const Table& tab
 Levels text_levels(const Input& input, const Table& table, const std::vector<Key>& codes,
                    std::vector<std::string>& notes) {
   const Field& field = field_of(input, table);
+  // This refuses a code that has no label.
   if (!codes.empty()) label_of(input, table, codes.back());
   auto groups = group_by_case(input, table, codes, notes);
   if (!field.labels_in_order) {

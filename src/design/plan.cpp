@@ -44,7 +44,7 @@ class Planner {
     Input input = bind(Role::outcome, variable.name,
                        learn_recipe(inside ? *inside : variable.expression, training_));
     if (input.program.sources.empty()) variable.expression.refuse("The outcome names no column.");
-    plan_.outcome.is_factor = inside || is_declared_factor(input);
+    plan_.outcome.is_factor = inside != nullptr || is_declared_factor(input);
     outcome.recipe = input.recipe;
     trailing_.push_back(std::move(input));
   }
@@ -152,7 +152,7 @@ class Planner {
                        inside ? learn_recipe(*inside, training_)
                               : learn_predictor(variable.expression, training_));
     if (input.program.sources.empty()) variable.expression.refuse("This term names no column.");
-    const bool asked = inside || is_declared_factor(input);
+    const bool asked = inside != nullptr || is_declared_factor(input);
     if (input.recipe->has_transform() || (!asked && input.program.type == ColumnType::number)) {
       input.role = Role::numbers;
       check_not_declared_factor(input, variable.expression);
@@ -245,18 +245,14 @@ Expansion expand_model(std::string_view formula, const std::vector<std::string>&
   for (const auto* column : {&options.weights, &options.sampling_weights, &options.cluster}) {
     if (*column) reserved.push_back(names[find_name(**column, names, "column")]);
   }
-  Expansion expansion = expand(formula, names, reserved);
-  if (!expansion.outcome) {
-    Place::start_of(formula, "formula").refuse("The outcome goes before the ~, as in y ~ a + b.");
-  }
-  return expansion;
+  return expand(formula, names, reserved);
 }
 
 Plan make_plan(std::string_view formula, const Table& table, const ModelOptions& options,
                const std::optional<std::string>& compared) {
   const std::vector<std::string> names = table.names();
   const Expansion own = expand_model(formula, names, options);
-  const FormulaVariable& outcome = own.outcome.value();
+  const FormulaVariable& outcome = own.outcome;
   if (own.terms.empty() && !own.intercept) {
     throw InputError("The formula has no terms and no intercept, so there is nothing to estimate.");
   }
@@ -269,9 +265,9 @@ Plan make_plan(std::string_view formula, const Table& table, const ModelOptions&
     const Expansion other =
         expand_model(text.starts_with('~') ? outcome.identity + " " + std::string(text) : *compared,
                      names, options);
-    if (other.outcome.value().identity != outcome.identity) {
+    if (other.outcome.identity != outcome.identity) {
       throw InputError(fmt::format("The models are not nested: their outcomes are {} and {}.",
-                                   quote(outcome.name), quote(other.outcome.value().name)));
+                                   quote(outcome.name), quote(other.outcome.name)));
     }
     planner.add_terms(other);
     planner.add_offset_difference(other, own);

@@ -10,7 +10,7 @@ namespace oddsmith {
 namespace {
 
 constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63U;
-constexpr int bin_bits = 10;
+constexpr unsigned bin_bits = 10;
 /// So few rows are sorted rather than binned.
 constexpr std::size_t sortable_rows = 8192;
 
@@ -53,9 +53,9 @@ class Splitter {
   explicit Splitter(const std::vector<Range>& ranges) {
     for (const Range& range : ranges) {
       const std::uint64_t origin = ordered_bits(range.min);
-      const int width = std::bit_width(ordered_bits(range.max) - origin);
+      const unsigned width = std::bit_width(ordered_bits(range.max) - origin);
       const bool binned = range.rows > sortable_rows;
-      splits_.push_back({range, origin, binned, std::max(width - bin_bits, 0),
+      splits_.push_back({range, origin, binned, std::max(width, bin_bits) - bin_bits,
                          std::vector<Range>(binned ? 1U << bin_bits : 0)});
     }
   }
@@ -98,7 +98,7 @@ class Splitter {
     Range whole;
     std::uint64_t origin = 0;
     bool binned = false;
-    int shift = 0;
+    unsigned shift = 0;
     std::vector<Range> parts;
   };
 

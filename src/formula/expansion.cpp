@@ -6,6 +6,8 @@
 #include <cmath>
 #include <iterator>
 #include <map>
+#include <optional>
+#include <ranges>
 #include <set>
 
 #include "base/limits.hpp"
@@ -30,6 +32,21 @@ Product all_variables(const Products& terms) {
   std::set<std::size_t> all;
   for (const Product& term : terms) all.insert(term.begin(), term.end());
   return {all.begin(), all.end()};
+}
+
+/// Respells each name as its match among `columns`.
+void resolve_names(Expression& expression, std::span<const std::string> columns) {
+  for_each_name(expression, [&](Expression& name) {
+    // As a named argument, T and F are R's short forms, unless a column has that very name.
+    if ((name.text == "T" || name.text == "F") && name_length(name.tag) > 0 &&
+        std::ranges::find(columns, name.text) == columns.end()) {
+      name.kind = Kind::boolean;
+      name.number = name.text == "T" ? 1 : 0;
+    } else {
+      name.text =
+          columns[name.place.blame([&] { return find_name(name.text, columns, "column"); })];
+    }
+  });
 }
 
 FormulaVariable variable_of(Expression expression, std::span<const std::string> columns) {
@@ -265,6 +282,14 @@ std::vector<FormulaVariable> take_offsets(Products& terms,
   return offsets;
 }
 
+/// Main effects first, then interactions of two, and so on; otherwise as they came.
+Products by_order(Products terms) {
+  std::multimap<std::size_t, Product> sorted;
+  for (Product& term : terms) sorted.emplace(term.size(), Product())->second.swap(term);
+  std::ranges::move(std::views::values(sorted), terms.begin());
+  return terms;
+}
+
 /// `holders[v]` lists the earlier terms that hold variable v.
 bool lacks_margin(Product term, std::size_t variable,
                   const std::vector<std::vector<const Product*>>& holders) {
@@ -279,40 +304,23 @@ bool lacks_margin(Product term, std::size_t variable,
 
 }  // namespace
 
-void resolve_names(Expression& expression, std::span<const std::string> columns) {
-  for_each_name(expression, [&](Expression& name) {
-    // As a named argument, T and F are R's short forms, unless a column has that very name.
-    if ((name.text == "T" || name.text == "F") && name_length(name.tag) > 0 &&
-        std::ranges::find(columns, name.text) == columns.end()) {
-      name.kind = Kind::boolean;
-      name.number = name.text == "T" ? 1 : 0;
-    } else {
-      name.text =
-          columns[name.place.blame([&] { return find_name(name.text, columns, "column"); })];
-    }
-  });
-}
-
 Expansion expand(std::string_view formula, std::span<const std::string> columns,
                  std::span<const std::string> reserved) {
-  Formula parsed = parse_formula(formula);
-  Expansion result;
-  std::vector<std::string> outside_dot(reserved.begin(), reserved.end());
-  if (parsed.outcome) {
-    result.outcome = variable_of(*parsed.outcome, columns);
-    if (parsed.outcome->kind == Kind::name) result.outcome->name = parsed.outcome->text;
-    std::ranges::move(names_in(result.outcome->expression), std::back_inserter(outside_dot));
-  }
+  const Formula parsed = parse_formula(formula);
+  Expansion result{.outcome = variable_of(parsed.outcome, columns)};
+  if (parsed.outcome.kind == Kind::name) result.outcome.name = parsed.outcome.text;
+  std::vector<std::string> outside_dot = names_in(result.outcome.expression);
+  outside_dot.insert(outside_dot.end(), reserved.begin(), reserved.end());
   Expander expander(columns, std::move(outside_dot));
   Products terms = expander.terms_of(parsed.predictors);
   result.intercept = expander.intercept;
   result.offsets = take_offsets(terms, expander.variables);
-  std::ranges::stable_sort(terms, {}, &Product::size);
+  terms = by_order(std::move(terms));
 
   std::vector<std::size_t> renumbered(expander.variables.size());
   for (const std::size_t index : all_variables(terms)) {
     FormulaVariable& variable = expander.variables[index];
-    if (result.outcome && variable.identity == result.outcome->identity) {
+    if (variable.identity == result.outcome.identity) {
       variable.expression.refuse("The outcome cannot be a predictor too.");
     }
     renumbered[index] = result.variables.size();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -30,7 +29,7 @@ struct FormulaTerm {
 
 /// A formula multiplied out, as R's `terms` gives it.
 struct Expansion {
-  std::optional<FormulaVariable> outcome;
+  FormulaVariable outcome;
   std::vector<FormulaVariable> variables;  ///< only those that some term uses
   bool intercept = true;
   std::vector<FormulaTerm> terms;
@@ -40,8 +39,5 @@ struct Expansion {
 /// `.` stands for the `columns` that are neither in the outcome nor `reserved`.
 Expansion expand(std::string_view formula, std::span<const std::string> columns,
                  std::span<const std::string> reserved = {});
-
-/// Respells each name as its match among `columns`. Refuses an unknown one with the nearest.
-void resolve_names(Expression& expression, std::span<const std::string> columns);
 
 }  // namespace oddsmith

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <functional>
 #include <initializer_list>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,7 +42,7 @@ struct Expression {
 };
 
 struct Formula {
-  std::optional<Expression> outcome;
+  Expression outcome;
   Expression predictors;
 };
 

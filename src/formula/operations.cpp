@@ -118,7 +118,7 @@ const Operation* find_operation(std::string_view name, std::size_t arity) {
 std::vector<std::string> function_names() {
   std::vector<std::string> names;
   for (const Operation& operation : operations) {
-    const bool first = operation.arity == 1 || !find_operation(operation.name, 1);
+    const bool first = operation.arity == 1 || find_operation(operation.name, 1) == nullptr;
     if (first && name_length(operation.name) > 0) names.emplace_back(operation.name);
   }
   return names;

@@ -40,8 +40,8 @@ class Parser {
   }
 
   Formula formula() {
-    Formula result;
-    if (!at_.rest().starts_with('~')) result.outcome = expression(either);
+    if (at_.rest().starts_with('~')) at_.refuse("The outcome goes before the ~, as in y ~ a + b.");
+    Formula result{.outcome = expression(either)};
     if (!at_.take("~")) {
       if (!at_.rest().empty() && !at_.rest().starts_with('=')) unexpected();
       at_.refuse("A formula needs a ~ between the outcome and the predictors, as in y ~ a + b.");

@@ -34,7 +34,7 @@ Program constant(double value, ColumnType type = ColumnType::number) {
 template <class Map>
 Program mapped(Program argument, ColumnType type, Map map) {
   return {.run =
-              [run = std::move(argument.run), map](const Rows& rows, double* out) {
+              [run = std::move(argument.run), map = std::move(map)](const Rows& rows, double* out) {
                 const double* values = run(rows, out);
                 for (std::size_t i = 0; i < rows.count; ++i) out[i] = map(values[i]);
                 return out;
@@ -90,7 +90,9 @@ class Fold {
 };
 
 const Expression& unwrapped(const Expression& node) {
-  return node.kind == Kind::brackets ? unwrapped(node.arguments[0]) : node;
+  const Expression* inner = &node;
+  while (inner->kind == Kind::brackets) inner = &inner->arguments.front();
+  return *inner;
 }
 
 bool is_comparison(const Expression& chain) {
@@ -157,7 +159,9 @@ class Compiler {
   std::vector<std::size_t> sources;
 
  private:
-  const Field& field_of(const Program& text) const { return table_.fields()[text.column.value()]; }
+  const Field& field_of(const Program& column) const {
+    return table_.fields()[column.sources.front()];
+  }
 
   Program column(const Expression& name) {
     const std::size_t field = name.place.blame([&] { return table_.find(name.text); });

@@ -27,7 +27,7 @@ std::shared_ptr<const Batch> filtered(const std::shared_ptr<const Batch>& batch,
     const Rows rows{*batch, first, std::min(Rows::most, batch->rows - first)};
     const double* truth = condition.run(rows, scratch.data());
     for (std::size_t i = 0; i < rows.count; ++i) {
-      const bool before = !batch->selected || batch->selected[first + i] != 0;
+      const bool before = batch->selected == nullptr || batch->selected[first + i] != 0;
       result->selected[first + i] = before && truth[i] == 1 ? 1 : 0;
     }
   }
@@ -51,7 +51,7 @@ Table Table::where(std::string_view condition, LabelCase label_case) const {
     const auto source = batch(index);
     // A batch that nothing else holds was loaded for this call, and must not be kept.
     const bool resident = memory_limit == 0 && source.use_count() > 1;
-    const auto chosen = filtered(source, *program);
+    auto chosen = filtered(source, *program);
     kept[index] = std::count(chosen->selected, chosen->selected + chosen->rows, 1);
     if (resident) {
       result.loaders_[index] = [chosen] { return chosen; };
