@@ -23,3 +23,8 @@ add_library(oddsmith::oddsmith ALIAS oddsmith)
 target_compile_features(oddsmith PUBLIC cxx_std_20)
 target_include_directories(oddsmith PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(oddsmith PRIVATE oddsmith_internal Boost::headers Eigen3::Eigen TBB::tbb PkgConfig::UTF8PROC)
+# Plain loops over a tile should use vectors too.
+target_compile_options(oddsmith PRIVATE -ftree-vectorize)
+# Kernels are built for AVX-512, AVX2, SSE4, NEON and plain code, and chosen at run time.
+target_compile_definitions(oddsmith_internal INTERFACE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")

@@ -129,6 +129,7 @@ std::shared_ptr<const Frame::State> settle(Plan plan, const Table& table,
   for (std::size_t i = 0; i < frame->inputs.size(); ++i) {
     if (census.inputs[i].incomplete && census.inputs[i].unread) return nullptr;
     frame->inputs[i].complete = !census.inputs[i].incomplete;
+    frame->trusting = frame->trusting || census.inputs[i].unread;
   }
   tally_rows(*frame, census, options);
   Encoding& encoding = plan.encoding;
@@ -227,5 +228,6 @@ const Table& Frame::table() const { return state_->table; }
 const std::shared_ptr<const Encoding>& Frame::encoding() const { return state_->encoding; }
 const RowTally& Frame::tally() const { return state_->tally; }
 std::size_t Frame::own_terms() const { return state_->own_terms; }
+bool Frame::trusting() const { return state_->trusting; }
 
 }  // namespace oddsmith

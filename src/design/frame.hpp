@@ -74,6 +74,8 @@ class Frame {
   const std::shared_ptr<const Encoding>& encoding() const;
   const RowTally& tally() const;
   std::size_t own_terms() const;
+  /// Whether some values were taken to be finite without being read.
+  bool trusting() const;
 
   struct State;
   /// Evaluates the variables. Each thread has its own.

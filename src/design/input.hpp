@@ -53,6 +53,7 @@ struct Frame::State {
   std::vector<Input> inputs;
   /// Whether the encoding was learned from other rows.
   bool new_rows = false;
+  bool trusting = false;
 };
 
 inline bool is_floating(const Values& values) {

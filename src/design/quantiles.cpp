@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <map>
 
+#include "kernels/sort.hpp"
+
 namespace oddsmith {
 namespace {
 
@@ -139,26 +141,49 @@ void finish(std::vector<Search>& searches, const Sample& sample) {
   }
 }
 
+/// R counts from 1, and the rounding of its index decides between neighbours.
+double index_of(double share, double count) { return 1 + std::max(count - 1, 0.0) * share; }
+
+double interpolate(double below, double above, double index) {
+  const double part = index - std::floor(index);
+  return below == above ? below : (1 - part) * below + part * above;
+}
+
 }  // namespace
 
 std::vector<double> quantiles(const Sample& sample, std::span<const double> shares, double low,
                               double high) {
   const Range all = sample.accumulate(Total{low, high}).range;
   if (all.rows == 0) return {};
-  // R counts from 1, and the rounding of its index decides between neighbours.
-  const auto index_of = [&](double share) { return 1 + std::max(all.weight - 1, 0.0) * share; };
   std::vector<Search> searches;
   for (const double share : shares) {
-    searches.push_back({std::floor(index_of(share)) - 1, all});
-    searches.push_back({std::ceil(index_of(share)) - 1, all});
+    searches.push_back({std::floor(index_of(share, all.weight)) - 1, all});
+    searches.push_back({std::ceil(index_of(share, all.weight)) - 1, all});
   }
   finish(searches, sample);
-  std::vector<double> result;
+  std::vector<double> result(shares.size());
   for (std::size_t i = 0; i < shares.size(); ++i) {
-    const double below = searches[2 * i].range.min;
-    const double above = searches[2 * i + 1].range.min;
-    const double part = index_of(shares[i]) - std::floor(index_of(shares[i]));
-    result.push_back(below == above ? below : (1 - part) * below + part * above);
+    result[i] = interpolate(searches[2 * i].range.min, searches[2 * i + 1].range.min,
+                            index_of(shares[i], all.weight));
+  }
+  return result;
+}
+
+std::vector<double> quantiles(std::vector<double> values, std::span<const double> weights,
+                              std::span<const double> shares) {
+  if (values.empty()) return {};
+  if (!weights.empty()) {
+    const auto read = [&](std::size_t /*piece*/, const Sample::Visitor& visit) {
+      visit(values, weights.data());
+    };
+    return quantiles(Sample{1, read}, shares);
+  }
+  sort_numbers(values);
+  std::vector<double> result(shares.size());
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    const double index = index_of(shares[i], values.size());
+    result[i] = interpolate(values[static_cast<std::size_t>(index) - 1],
+                            values[static_cast<std::size_t>(std::ceil(index)) - 1], index);
   }
   return result;
 }

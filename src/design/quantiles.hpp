@@ -15,4 +15,8 @@ std::vector<double> quantiles(const Sample& sample, std::span<const double> shar
                               double low = std::numeric_limits<double>::lowest(),
                               double high = std::numeric_limits<double>::max());
 
+/// The same for values in memory. `weights` may be empty.
+std::vector<double> quantiles(std::vector<double> values, std::span<const double> weights,
+                              std::span<const double> shares);
+
 }  // namespace oddsmith

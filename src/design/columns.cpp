@@ -1,0 +1,72 @@
+#include "design/columns.hpp"
+
+namespace oddsmith {
+namespace {
+
+/// Up to this many dummies cost less than scattering by code does.
+constexpr std::size_t most_dense_cells = 2;
+
+struct PartialColumn {
+  std::string name;
+  std::size_t cell = 0;
+  std::size_t product = 0;
+};
+
+/// Crosses the columns so far with one more variable's. As in R, earlier variables vary faster.
+std::vector<PartialColumn> crossed(const std::vector<PartialColumn>& columns,
+                                   const Variable& variable, bool all_levels, TermLayout& layout) {
+  const bool factor = variable.is_factor();
+  const std::size_t skipped = factor && !all_levels ? 1 : 0;
+  const std::vector<std::string>& endings = factor ? variable.levels : variable.suffixes;
+  std::vector<PartialColumn> result;
+  std::vector<std::vector<std::size_t>> products;
+  for (std::size_t k = 0; k + skipped < endings.size(); ++k) {
+    for (PartialColumn column : columns) {
+      if (!column.name.empty()) column.name += ':';
+      column.name += variable.name + endings[k + skipped];
+      column.cell += factor ? k * layout.cells : 0;
+      column.product += factor ? 0 : k * layout.products.size();
+      result.push_back(std::move(column));
+    }
+    if (factor) continue;
+    for (const auto& product : layout.products) {
+      products.emplace_back(product).push_back(variable.position + k);
+    }
+  }
+  if (factor) {
+    layout.factors.push_back({variable.position, skipped, layout.cells});
+    layout.cells *= endings.size() - skipped;
+    layout.first_code |= skipped;
+  } else {
+    layout.products = std::move(products);
+  }
+  return result;
+}
+
+}  // namespace
+
+ModelColumns::ModelColumns(const Encoding& encoding, std::size_t terms) {
+  for (std::size_t index = 0; index < terms; ++index) {
+    const Term& term = encoding.terms[index];
+    TermLayout layout{.products = {{}}};
+    std::vector<PartialColumn> own(1);
+    for (const TermPart& part : term.parts) {
+      own = crossed(own, encoding.variables[part.variable], part.all_levels, layout);
+    }
+    if (term.parts.empty()) own.front().name = term.label;
+
+    layout.coded = layout.cells > most_dense_cells;
+    std::size_t& next = layout.coded ? coded : dense;
+    layout.position = next;
+    const std::size_t span = layout.coded ? layout.codes() : layout.cells;
+    const std::size_t first = next + span - layout.cells;
+    for (PartialColumn& column : own) {
+      columns.push_back({std::move(column.name), index, layout.coded,
+                         first + column.product * span + column.cell});
+    }
+    next += span * layout.products.size();
+    layouts.push_back(std::move(layout));
+  }
+}
+
+}  // namespace oddsmith

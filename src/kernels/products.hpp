@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace oddsmith::kernels {
+
+/// Row counts are multiples of this, so that every row goes through the same instructions and
+/// identical rows get identical results.
+inline constexpr std::size_t row_multiple = 32;
+inline constexpr std::size_t max_rows = 512;
+
+/// A column whose entries are `values[i] - centre`.
+struct DenseColumn {
+  const double* values = nullptr;
+  double centre = 0;
+};
+
+/// Columns of which each row has one: row i holds `values[i]` in slot `first_slot + codes[i]`.
+struct CodedColumns {
+  const std::int32_t* codes = nullptr;
+  const double* values = nullptr;  ///< null for all ones
+  std::size_t first_slot = 0;
+};
+
+/// Some rows of a matrix X. Its columns are called slots: the dense ones, then unused ones up to
+/// `first_coded_slot`, then the coded ones in ascending order.
+struct TileMatrix {
+  std::size_t rows = 0;
+  std::size_t slots = 0;
+  std::vector<DenseColumn> dense;
+  std::vector<CodedColumns> coded;
+};
+
+/// Leaves room for whole vectors and panels over the dense slots.
+constexpr std::size_t first_coded_slot(std::size_t dense) { return (dense + 9) / 8 * 8; }
+
+/// out = start + X b, where a null `start` is zero. Dense slots whose b is zero are not read.
+void multiply(const TileMatrix& x, const double* b, const double* start, double* out);
+/// out = |X| b: the size against which to judge the rounding of `multiply`.
+void multiply_magnitudes(const TileMatrix& x, const double* b, double* out);
+/// sums += X' r
+void add_transposed_product(const TileMatrix& x, const double* r, double* sums);
+/// Adds the lower triangle of X' diag(w) X to a slots-by-slots matrix. What lands above the
+/// diagonal has no meaning.
+void add_crossproduct(const TileMatrix& x, const double* w, double* sums);
+/// Raises each dense slot's entry of `largest` to the largest magnitude in that column, and the
+/// first slot's entry of each group of coded columns to the largest in that group.
+void raise_to_largest(const TileMatrix& x, double* largest);
+/// out[i] = x_i' A x_i, for a lower-triangular slots-by-slots matrix A.
+void quadratic_forms(const TileMatrix& x, const double* a, double* out);
+
+double dot(const double* a, const double* b, std::size_t count);
+
+}  // namespace oddsmith::kernels
