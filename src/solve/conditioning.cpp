@@ -1,0 +1,209 @@
+#include "solve/conditioning.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/text.hpp"
+#include "design/pass.hpp"
+
+namespace oddsmith {
+namespace {
+
+/// A column is aliased if what the earlier ones leave of it is below this share of its norm.
+constexpr double aliasing_tolerance = 1e-11;
+constexpr int most_rounds = 100;
+
+/// A few rows from all over the table: each slot's values, and last the offsets. A group of coded
+/// columns has its values at its first slot.
+std::vector<Vector> sample_slots(const Design& design) {
+  constexpr std::size_t runs = 16;
+  const std::size_t used = design.frame().tally().rows_used;
+  const std::size_t thinning = used > 4096 ? used / (runs * kernels::row_multiple) : 1;
+  const std::size_t spacing = thinning > 1 ? 2 : used / 48 + 1;
+  const Pass pass(design, {.row_cost = 1, .thinning = thinning, .run = kernels::row_multiple});
+  std::vector<Vector> sample(design.slots() + 1);
+  std::size_t seen = 0;
+  const auto collect = [&](const Tile& tile) {
+    for (std::size_t i = 0; i < tile.count; ++i) {
+      if (tile.weight(i) == 0 || seen++ % spacing != 0) continue;
+      for (std::size_t j = 0; j < tile.x.dense.size(); ++j) {
+        if (!std::isfinite(tile.x.dense[j].values[i])) throw NotFinite();
+        sample[j].push_back(tile.x.dense[j].values[i]);
+      }
+      for (const auto& group : tile.x.coded) {
+        if (group.values && !std::isfinite(group.values[i])) throw NotFinite();
+        sample[group.first_slot].push_back(group.values ? group.values[i] : 1);
+      }
+      if (tile.variables.offset) sample.back().push_back(tile.variables.offset[i]);
+    }
+  };
+  for (std::size_t piece = 0; piece < pass.pieces(); ++piece) pass.visit(piece, collect);
+  return sample;
+}
+
+/// The value whose magnitude stands at this share of the way up; 0 if there is none.
+double by_magnitude(Vector& values, double share) {
+  if (values.empty()) return 0;
+  const auto chosen = values.begin() + static_cast<std::ptrdiff_t>(share * values.size());
+  std::ranges::nth_element(values, chosen, {}, [](double value) { return std::abs(value); });
+  return *chosen;
+}
+
+double typical_size(Vector values, double centre) {
+  for (double& value : values) value -= centre;
+  std::erase(values, 0.0);
+  return std::abs(by_magnitude(values, 0.5));
+}
+
+/// Centres on a value of modest magnitude, so that even many placeholders such as 999999999 cannot
+/// become the centre and round the real values away.
+Basis centred_basis(const Design& plain, std::vector<Vector>& sample) {
+  Basis basis = plain.basis();
+  for (std::size_t j = 0; j < basis.kept.size(); ++j) {
+    const ModelColumn& column = plain.columns().columns[j];
+    const TermLayout& layout = plain.columns().layouts[column.term];
+    std::size_t slot = plain.slot_of(j);
+    if (column.coded) {
+      slot -= (column.position - layout.position) % layout.codes();
+    } else if (plain.has_intercept() && j > 0) {
+      basis.centres[j] = by_magnitude(sample[slot], 0.25);
+    }
+    basis.sizes[j] = typical_size(sample[slot], basis.centres[j]);
+  }
+  return basis;
+}
+
+/// Each column's norm before centring, from the centred cross-product of all columns.
+Vector uncentred_norms(const Basis& basis, const Matrix& crossproduct) {
+  Vector norms(crossproduct.rows());
+  for (std::size_t j = 0; j < norms.size(); ++j) {
+    const double centre = basis.centres[j];
+    const double square =
+        crossproduct(j, j) + centre * (2 * crossproduct(j, 0) + centre * crossproduct(0, 0));
+    norms[j] = std::sqrt(std::max(square, 0.0));
+  }
+  return norms;
+}
+
+/// The columns too close to those before them to be solved for, or to count as columns at all.
+std::vector<WeakColumn> find_weak(const Basis& basis, const Matrix& crossproduct, Span norms) {
+  Vector floors = pivot_floors(crossproduct);
+  const Cholesky factor(crossproduct);
+  bool sound = factor.weakest_pivot() > 0;
+  for (std::size_t k = 0; k < floors.size(); ++k) {
+    floors[k] = std::max(floors[k], aliasing_tolerance * norms[basis.kept[k]]);
+    sound = sound && factor.pivot(k) > floors[k];
+  }
+  return sound ? std::vector<WeakColumn>() : weak_columns(crossproduct, floors);
+}
+
+/// Replaces each weak column by its residual, which the next sweep then measures without the loss
+/// of digits that X'X suffers; or drops it, once that residual is known to be negligible.
+Basis refined(const Basis& basis, const std::vector<WeakColumn>& weak, const Matrix& crossproduct,
+              Span norms) {
+  Basis next = basis;
+  for (const auto& [place, residual] : weak) {
+    const std::size_t column = basis.kept[place];
+    Combination combination = basis.combination_of(residual);
+    const double norm_now = std::sqrt(crossproduct(place, place));
+    if (norm_now * weakest_sound_pivot > aliasing_tolerance * norms[column]) {
+      next.replaced[column] = std::move(combination);
+      continue;
+    }
+    std::erase_if(combination, [&](const auto& entry) {
+      return entry.first != column &&
+             std::abs(entry.second) * norms[entry.first] < 1e-13 * norms[column];
+    });
+    next.replaced.erase(column);
+    next.aliased[column] = std::move(combination);
+    std::erase(next.kept, column);
+  }
+  return next;
+}
+
+/// Settles the sizes that the sample left open, and refuses columns whose squares underflow.
+Basis with_sizes(const Design& design, Span ranges) {
+  Basis basis = design.basis();
+  for (std::size_t j = 0; j < ranges.size(); ++j) {
+    if (ranges[j] > 0 && ranges[j] < 1e-140) {
+      throw InputError(fmt::format("The values of {} are too small to square. Rescale it.",
+                                   quote(design.columns().columns[j].name)));
+    }
+    if (basis.sizes[j] == 0) basis.sizes[j] = ranges[j] > 0 ? ranges[j] : 1;
+  }
+  return basis;
+}
+
+}  // namespace
+
+Vector pivot_floors(const Matrix& crossproduct) {
+  Vector floors(crossproduct.rows());
+  for (std::size_t k = 0; k < floors.size(); ++k) {
+    floors[k] = weakest_sound_pivot * std::sqrt(crossproduct(k, k));
+  }
+  return floors;
+}
+
+std::size_t thinning_for(const Design& design) {
+  const RowTally& tally = design.frame().tally();
+  const double rows = tally.rows_used;
+  const double total = std::reduce(tally.class_totals.begin(), tally.class_totals.end());
+  const double rarest = rows * std::ranges::min(tally.class_totals) / total;
+  const double width = design.width() + 1;
+  const double thinning =
+      std::min({rows / 4000, rows / (20 * width), rarest / (6 * width), std::sqrt(rows) / 40});
+  return thinning >= 3 ? static_cast<std::size_t>(thinning) : 1;
+}
+
+ConditionedDesign condition(const Frame& frame, std::size_t terms) {
+  const Design plain(frame, terms);
+  std::vector<Vector> sample = sample_slots(plain);
+  ConditionedDesign result{plain.with(centred_basis(plain, sample))};
+  auto& [design, sums, thinning, typical_offset] = result;
+  typical_offset = by_magnitude(sample.back(), 0.5);
+
+  // Columns that are independent in some of the rows are independent in all.
+  thinning = thinning_for(design);
+  sums = sweep_crossproduct(design, thinning);
+  Vector norms = uncentred_norms(design.basis(), sums.information);
+  auto weak = find_weak(design.basis(), sums.information, norms);
+  if (!weak.empty() && thinning > 1) {
+    thinning = 1;
+    sums = sweep_crossproduct(design);
+    norms = uncentred_norms(design.basis(), sums.information);
+    weak = find_weak(design.basis(), sums.information, norms);
+  }
+  design = design.with(with_sizes(design, sums.ranges));
+
+  for (int round = 0; !weak.empty(); ++round) {
+    if (round == most_rounds)
+      throw ConvergenceError("The columns are too nearly collinear to fit.");
+    design = design.with(refined(design.basis(), weak, sums.information, norms));
+    sums = sweep_crossproduct(design);
+    weak = find_weak(design.basis(), sums.information, norms);
+  }
+  return result;
+}
+
+Basis reconditioned(const Design& design, const Matrix& information) {
+  const std::size_t width = design.width();
+  Matrix pooled(width, width);
+  for (std::size_t i = 0; i < information.rows(); ++i) {
+    add_scaled(pooled.row(i % width), 1, information.row(i).subspan(i - i % width, width));
+  }
+  Basis next = design.basis();
+  // A margin, since the weights will go on changing.
+  Vector floors = pivot_floors(pooled);
+  scale(floors, 10);
+  for (const auto& [place, residual] : weak_columns(pooled, floors)) {
+    if (pooled(place, place) > 0) {
+      next.replaced[next.kept[place]] = design.basis().combination_of(residual);
+    }
+  }
+  return next;
+}
+
+}  // namespace oddsmith

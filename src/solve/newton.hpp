@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "solve/curvature.hpp"
+#include "solve/objective.hpp"
+
+namespace oddsmith {
+
+enum class Goal {
+  start,       ///< near enough for a subsample, with the information
+  likelihood,  ///< the maximum's value and multipliers, to about 1e-10
+  estimate,    ///< the parameters and the information there, to about 1e-9
+};
+
+struct NewtonSettings {
+  Goal goal = Goal::estimate;
+  Restriction restriction;
+  int most_iterations = 300;
+  /// Whether the maximum is known to exist. If not, it is only accepted with a sound information
+  /// matrix, which with a small step proves that it does.
+  bool known_finite = false;
+  /// Gives up at the first signs of separation.
+  bool wary = false;
+};
+
+/// Where Newton's method sets out.
+struct Start {
+  Point point;
+  /// Needed if the point has no information. It obeys the restriction.
+  std::optional<Curvature> curvature;
+  double rate = 0;  ///< the share of the error that a step with that curvature is expected to leave
+};
+
+struct Solution {
+  bool converged = false;
+  Point point;
+  Curvature curvature;
+  Vector step;  ///< the last one worked out
+};
+
+/// Newton's method with step halving. Where the information is dear, the middle steps reuse it.
+Solution maximise(const Objective& objective, Start start, const NewtonSettings& settings);
+
+/// What a sweep with the information costs, in score-only sweeps; 1 where both are too quick to
+/// matter.
+double information_cost(const Objective& objective);
+
+}  // namespace oddsmith

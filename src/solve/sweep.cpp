@@ -1,0 +1,136 @@
+#include "solve/sweep.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "design/pass.hpp"
+#include "likelihood/likelihood.hpp"
+#include "likelihood/logits.hpp"
+#include "solve/blocks.hpp"
+
+namespace oddsmith {
+namespace {
+
+/// One piece's sums, by slot.
+struct SlotSums {
+  SlotSums() = default;
+  SlotSums(const Design& design, std::size_t predictors, bool informed)
+      : score(predictors, design.slots()),
+        information(design, informed ? predictors : 0),
+        largest(informed ? design.slots() : 0) {}
+
+  static void merge(SlotSums& left, const SlotSums& right) {
+    left.log_likelihood += right.log_likelihood;
+    add_matrix(left.score, right.score);
+    left.information.merge(right.information);
+    for (std::size_t slot = 0; slot < left.largest.size(); ++slot) {
+      left.largest[slot] = std::max(left.largest[slot], right.largest[slot]);
+    }
+  }
+
+  double log_likelihood = 0;
+  Matrix score;
+  CrossProducts information;
+  Vector largest;
+};
+
+Vector ranges_of(const Design& design, Vector largest) {
+  for (const TermLayout& layout : design.columns().layouts) {
+    for (std::size_t group = 0; layout.coded && group < layout.products.size(); ++group) {
+      double* first =
+          &largest[design.first_coded_slot() + layout.position + group * layout.codes()];
+      std::fill_n(first + 1, layout.codes() - 1, *first);
+    }
+  }
+  Vector ranges;
+  for (const std::size_t slot : design.working_slots()) ranges.push_back(largest[slot]);
+  return ranges;
+}
+
+Sums gathered(const Design& design, const SlotSums& by_slot, bool informed) {
+  Sums sums{by_slot.log_likelihood, design.gather(by_slot.score)};
+  // Residuals are always finite, so only the columns can be at fault.
+  double check = 0;
+  for (const double entry : by_slot.score.values()) check += entry;
+  if (informed) {
+    sums.information = by_slot.information.gather(design);
+    sums.ranges = ranges_of(design, by_slot.largest);
+    sums.informed = true;
+    for (std::size_t j = 0; j < sums.information.rows(); ++j) check += sums.information(j, j);
+  }
+  if (!std::isfinite(check)) throw NotFinite();
+  return sums;
+}
+
+Pass::Plan plan_for(const Design& design, std::size_t predictors, std::size_t thinning) {
+  return {Costs(design).information_row, CrossProducts::cost(design, predictors), thinning};
+}
+
+}  // namespace
+
+NotFinite::NotFinite()
+    : InputError("A predictor's values are too large to square, above about 1e150. Rescale it.") {}
+
+Sums sweep(const Design& design, const SweepRequest& request) {
+  const std::size_t predictors = design.predictors();
+  const Pass pass(design, request.information ? plan_for(design, predictors, request.thinning)
+                                              : Pass::Plan{.thinning = request.thinning});
+  const auto sum_piece = [&](std::size_t piece) {
+    SlotSums sums(design, predictors, request.information);
+    Logits logits(design, request.parameters, request.limit);
+    const auto likelihood = likelihood_of(design);
+    pass.visit(piece, [&](const Tile& tile) {
+      sums.log_likelihood += likelihood->evaluate(tile, logits.compute(tile));
+      for (std::size_t a = 0; a < predictors; ++a) {
+        kernels::add_transposed_product(tile.x, likelihood->residuals(a), sums.score.row(a).data());
+      }
+      if (!request.information) return;
+      kernels::raise_to_largest(tile.x, sums.largest.data());
+      for (std::size_t a = 0; a < predictors; ++a) {
+        for (std::size_t b = 0; b <= a; ++b) {
+          sums.information.add(tile, a, b, likelihood->curvatures(tile, a, b));
+        }
+      }
+    });
+    return sums;
+  };
+  return gathered(design, pass.reduce(sum_piece, SlotSums::merge), request.information);
+}
+
+Sums sweep_crossproduct(const Design& design, std::size_t thinning) {
+  const Pass pass(design, plan_for(design, 1, thinning));
+  const auto sum_piece = [&](std::size_t piece) {
+    SlotSums sums(design, 1, true);
+    const TileArrays<double> masses(1);
+    pass.visit(piece, [&](const Tile& tile) {
+      for (std::size_t i = 0; i < tile.rows(); ++i) masses[0][i] = tile.weight(i) * tile.trials(i);
+      kernels::raise_to_largest(tile.x, sums.largest.data());
+      sums.information.add(tile, 0, 0, masses[0]);
+    });
+    return sums;
+  };
+  return gathered(design, pass.reduce(sum_piece, SlotSums::merge), true);
+}
+
+double largest_move(const Design& design, const SweepRequest& from, Span step) {
+  const Pass pass(design, {.thinning = from.thinning});
+  const Matrix by_slot = design.spread_working(step);
+  const auto largest_in_piece = [&](std::size_t piece) {
+    double largest = 0;
+    Logits logits(design, from.parameters, from.limit);
+    const TileArrays<double> moves(1);
+    pass.visit(piece, [&](const Tile& tile) {
+      const auto current = logits.compute(tile);
+      for (std::size_t k = 0; k < by_slot.rows(); ++k) {
+        kernels::multiply(tile.x, by_slot.row(k).data(), nullptr, moves[0]);
+        for (std::size_t i = 0; i < tile.rows(); ++i) {
+          largest = std::max(largest, std::abs(moves[0][i]) / (1 + std::abs(current[k + 1][i])));
+        }
+      }
+    });
+    return largest;
+  };
+  return pass.reduce(largest_in_piece, [](double& a, double b) { a = std::max(a, b); });
+}
+
+}  // namespace oddsmith
