@@ -1,0 +1,46 @@
+#include "oddsmith/fit.hpp"
+
+#include <cmath>
+
+#include "infer/fit_state.hpp"
+#include "infer/model_state.hpp"
+#include "infer/summary.hpp"
+#include "infer/tests.hpp"
+
+namespace oddsmith {
+
+Fit fit(std::string_view formula, const Table& table, const ModelOptions& options) {
+  return Fit(std::make_shared<FitState>(fit_model(formula, table, options)));
+}
+
+std::vector<std::string> Fit::names() const {
+  std::vector<std::string> result(state_->parameters());
+  for (std::size_t j = 0; j < result.size(); ++j) result[j] = state_->name_of(j);
+  return result;
+}
+
+const std::vector<double>& Fit::coef() const { return state_->coefficients; }
+
+const Matrix& Fit::vcov() const { return state_->covariance; }
+
+std::vector<double> Fit::std_error() const {
+  std::vector<double> result(state_->parameters());
+  for (std::size_t j = 0; j < result.size(); ++j) result[j] = std::sqrt(vcov()(j, j));
+  return result;
+}
+
+double Fit::log_likelihood() const { return state_->deviances.log_likelihood; }
+
+double Fit::deviance() const { return state_->deviances.deviance; }
+
+double Fit::null_deviance() const { return state_->deviances.null_deviance; }
+
+const ModelFacts& Fit::facts() const { return state_->facts; }
+
+Summary Fit::summary(const SummaryOptions& options) const { return summarise(*state_, options); }
+
+Tests Fit::test(const TestOptions& options) const { return run_tests(*state_, options); }
+
+Model Fit::model() const { return Model(std::make_shared<ModelState>(model_of(*state_))); }
+
+}  // namespace oddsmith

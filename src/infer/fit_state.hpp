@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "infer/deviance.hpp"
+#include "oddsmith/options.hpp"
+#include "oddsmith/results.hpp"
+#include "solve/estimate.hpp"
+
+namespace oddsmith {
+
+/// Everything that follows from one fit, and that every later question starts from.
+struct FitState {
+  ModelOptions options;
+  Estimate estimate;
+  ModelFacts facts;
+  /// What a known prevalence adds to the intercept.
+  double intercept_shift = 0;
+  /// Of the working parameters: the sandwich, where one was asked for.
+  Matrix working_covariance;
+  /// The model's coefficients: infinite, or NaN for an open sign, under separation.
+  Vector coefficients;
+  Matrix covariance;
+  Deviances deviances;
+
+  const Design& design() const { return estimate.design; }
+  /// Whether the likelihood misjudges the uncertainty, so that only Wald's results hold.
+  bool robust() const { return !facts.robust_errors.empty(); }
+  std::size_t parameters() const { return coefficients.size(); }
+  double df_residual() const { return facts.n * design().predictors() - parameters(); }
+  bool is_intercept(std::size_t parameter) const {
+    return design().has_intercept() && parameter % design().width() == 0;
+  }
+  /// A coefficient's name: "class:term" in a multinomial model.
+  std::string name_of(std::size_t parameter) const;
+  /// The row that picks one coefficient.
+  Matrix picking(std::size_t parameter) const;
+  /// A combination of the coefficients, by the same rules as they follow.
+  double value_of(Span model_row) const;
+};
+
+/// A second formula whose columns are put after the first's. `check` sees which of them turned out
+/// aliased before any fitting is done.
+struct Comparison {
+  std::string formula;
+  std::function<void(const Design&)> check;
+};
+
+FitState fit_model(std::string_view formula, const Table& table, const ModelOptions& options,
+                   const std::optional<Comparison>& comparison = {});
+
+}  // namespace oddsmith

@@ -1,0 +1,33 @@
+#include "infer/model_state.hpp"
+
+#include "infer/fit_state.hpp"
+
+namespace oddsmith {
+
+Design ModelState::design_for(const Frame& frame) const {
+  return {frame, std::make_shared<ModelColumns>(*encoding, encoding->terms.size()), basis};
+}
+
+ModelState model_of(const FitState& fit) {
+  const Estimate& estimate = fit.estimate;
+  ModelState model{.encoding = fit.design().frame().encoding(),
+                   .facts = fit.facts,
+                   .basis = fit.design().basis(),
+                   .parameters = estimate.point.parameters,
+                   .covariance = fit.working_covariance,
+                   .coefficients = fit.coefficients};
+  if (fit.facts.prevalence) model.parameters[0] += fit.intercept_shift;
+  for (std::size_t j = 0; j < fit.parameters(); ++j) model.names.push_back(fit.name_of(j));
+  if (estimate.cone) {
+    model.flat_probe = generic_mix(estimate.face.flat);
+    model.edges = SeparatingCone(*estimate.cone).edges().value_or(Matrix());
+    if (model.edges.empty() && estimate.face.flat.rows() == fit.parameters()) {
+      throw InputError(
+          "The outcomes are completely separated, so many boundaries fit them equally well and new "
+          "rows have no one answer. Use --firth for a model that can be saved and can predict.");
+    }
+  }
+  return model;
+}
+
+}  // namespace oddsmith

@@ -1,0 +1,141 @@
+#include "infer/predict.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/distributions.hpp"
+#include "base/logistic.hpp"
+#include "design/pass.hpp"
+#include "infer/new_rows.hpp"
+#include "oddsmith/error.hpp"
+#include "solve/blocks.hpp"
+
+namespace oddsmith {
+namespace {
+
+void check_request(const ModelState& model, const PredictOptions& options) {
+  if (model.facts.case_control && !model.facts.prevalence) {
+    throw InputError(
+        "This model was fitted to a case-control sample, which alone cannot give risks. Fit it "
+        "again with --prevalence.");
+  }
+  if (options.cutoff && model.facts.family != Family::binary) {
+    throw InputError("A multinomial model predicts the likeliest class, so it takes no --cutoff.");
+  }
+  if (options.cutoff && !(*options.cutoff >= 0 && *options.cutoff <= 1)) {
+    throw InputError("--cutoff is a probability, and must lie from 0 to 1.");
+  }
+}
+
+Predictions blank(const ModelState& model, std::size_t rows, const PredictOptions& options) {
+  Predictions result{model.facts.family, model.encoding->outcome.classes, undefined, options.level};
+  result.row.resize(rows);
+  result.status.resize(rows);
+  result.predicted.assign(rows, -1);
+  if (result.family == Family::binary) {
+    result.cutoff = options.cutoff.value_or(0.5);
+    result.probability = result.conf_low = result.conf_high = Vector(rows, undefined);
+  } else {
+    result.probabilities.assign(result.classes.size(), Vector(rows, undefined));
+  }
+  return result;
+}
+
+/// The interval is the link's Wald interval, transformed.
+void write_binary(const Tile& tile, const double* logits, const double* variances, double critical,
+                  Predictions& out) {
+  for (std::size_t i = 0; i < tile.count; ++i) {
+    const std::size_t row = tile.first_row + i;
+    if (out.status[row] != RowStatus::ok) continue;
+    out.probability[row] = logistic(logits[i]);
+    out.predicted[row] = out.probability[row] >= out.cutoff ? 1 : 0;
+    if (std::abs(logits[i]) == -ruled_out) continue;
+    const double reach = critical * std::sqrt(std::max(variances[i], 0.0));
+    out.conf_low[row] = logistic(logits[i] - reach);
+    out.conf_high[row] = logistic(logits[i] + reach);
+  }
+}
+
+void write_classes(const Tile& tile, const Probabilities& p, Predictions& out) {
+  for (std::size_t i = 0; i < tile.count; ++i) {
+    const std::size_t row = tile.first_row + i;
+    if (out.status[row] != RowStatus::ok) continue;
+    std::size_t best = 0;
+    for (std::size_t k = 0; k < out.classes.size(); ++k) {
+      out.probabilities[k][row] = p.of(k)[i];
+      if (p.of(k)[i] > p.of(best)[i]) best = k;
+    }
+    out.predicted[row] = static_cast<std::int32_t>(best);
+  }
+}
+
+void drop_filtered(Predictions& result) {
+  const std::vector<RowStatus> status = result.status;
+  const auto keep_selected = [&](auto& column) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < column.size(); ++i) {
+      if (status[i] != RowStatus::filtered) column[kept++] = column[i];
+    }
+    column.resize(kept);
+  };
+  keep_selected(result.row);
+  keep_selected(result.status);
+  keep_selected(result.predicted);
+  keep_selected(result.probability);
+  keep_selected(result.conf_low);
+  keep_selected(result.conf_high);
+  std::ranges::for_each(result.probabilities, keep_selected);
+}
+
+}  // namespace
+
+Predictions predict_rows(const ModelState& model, const Table& table,
+                         const PredictOptions& options) {
+  check_request(model, options);
+  const double critical = normal_critical_value(options.level);
+  const Design design = model.design_for(Frame::for_prediction(model.encoding, table));
+  const Vector limit = limit_of(model);
+  Predictions result = blank(model, table.rows(), options);
+  std::optional<PredictorCovariance> covariance;
+  if (result.family == Family::binary) covariance.emplace(design, model.covariance);
+
+  const Pass pass(design, {.row_cost = Costs(design).information_row + 50});
+  parallel_for(pass.pieces(), [&](std::size_t piece) {
+    Probabilities probabilities(design, model.parameters, limit);
+    RowJudge judge(model, design);
+    Logits logits(design, model.parameters, limit);
+    std::optional<PredictorCovariance::Rows> variances;
+    if (covariance) variances.emplace(*covariance);
+    const auto score = [&](const Tile& tile) {
+      std::ranges::copy(judge.judge(tile), result.status.begin() + tile.first_row);
+      for (std::size_t row = tile.first_row; row < tile.first_row + tile.count; ++row) {
+        result.row[row] = static_cast<std::int64_t>(row + 1);
+      }
+      if (tile.rows() == 0) return;
+      if (variances) {
+        variances->compute(tile);
+        write_binary(tile, logits.compute(tile)[1], variances->between(0, 0), critical, result);
+      } else {
+        probabilities.compute(tile);
+        write_classes(tile, probabilities, result);
+      }
+    };
+    pass.visit(piece, score, true);
+  });
+  if (std::ranges::count(result.status, RowStatus::filtered) > 0) drop_filtered(result);
+
+  result.notes = table.notes;
+  if (model.facts.separated) {
+    result.notes.emplace_back(
+        "The model is separated, so some probabilities are exactly 0 or 1 and have no interval. "
+        "They overstate what is known: fit with --firth for scoring.");
+  }
+  if (std::ranges::count(result.status, RowStatus::undetermined) > 0) {
+    result.notes.emplace_back(
+        "Rows marked undetermined have a combination of values on which the training rows say "
+        "nothing, through aliased columns or separation.");
+  }
+  return result;
+}
+
+}  // namespace oddsmith

@@ -1,0 +1,204 @@
+#include "infer/separation_causes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "base/text.hpp"
+#include "design/pass.hpp"
+
+namespace oddsmith {
+namespace {
+
+constexpr std::size_t most_causes = 4;
+constexpr std::size_t most_cells = 100'000;
+
+/// The rows of one class in one cell of a term's factors, and the span of the term's number there.
+struct Group {
+  double rows = 0;
+  double min = HUGE_VAL;
+  double max = -HUGE_VAL;
+
+  void merge(const Group& other) {
+    rows += other.rows;
+    min = std::min(min, other.min);
+    max = std::max(max, other.max);
+  }
+};
+
+/// A term made of factors and at most one number.
+struct Suspect {
+  std::vector<const Variable*> factors;
+  const Variable* number = nullptr;
+  std::size_t cells = 1;
+
+  std::size_t cell_of(const Tile& tile, std::size_t row) const {
+    std::size_t cell = 0;
+    for (const Variable* factor : factors) {
+      cell = cell * factor->levels.size() + tile.variables.codes[factor->position][row];
+    }
+    return cell;
+  }
+
+  std::vector<std::string> conditions(std::size_t cell) const {
+    std::vector<std::string> result(factors.size());
+    for (std::size_t k = factors.size(); k-- > 0; cell /= factors[k]->levels.size()) {
+      result[k] = factors[k]->name + " = " + factors[k]->levels[cell % factors[k]->levels.size()];
+    }
+    return result;
+  }
+};
+
+std::optional<Suspect> suspect_of(const Encoding& encoding, const Term& term) {
+  Suspect suspect;
+  for (const TermPart& part : term.parts) {
+    const Variable& variable = encoding.variables[part.variable];
+    if (variable.is_factor()) {
+      suspect.factors.push_back(&variable);
+      suspect.cells *= variable.levels.size();
+    } else if (std::exchange(suspect.number, &variable) || variable.suffixes.size() > 1) {
+      return std::nullopt;
+    }
+    if (suspect.cells > most_cells) return std::nullopt;
+  }
+  return suspect;
+}
+
+class Explainer {
+ public:
+  explicit Explainer(const FitState& fit)
+      : fit_(fit), variables_(fit.design().frame(), 0), classes_(variables_.classes()) {}
+
+  void explain(const Suspect& suspect) {
+    const std::vector<Group> groups = tally(suspect, -HUGE_VAL, HUGE_VAL);
+    for (std::size_t cell = 0; cell < suspect.cells; ++cell) {
+      for (std::size_t k = 0; k < classes_; ++k) {
+        const Group& own = groups[cell * classes_ + k];
+        const Group others = merged(groups, cell, k);
+        if (others.rows == 0) continue;
+        if (own.rows == 0) {
+          add(others.rows, suspect.conditions(cell), k);
+        } else if (suspect.number && own.max <= others.min && own.max < others.max) {
+          explain_beyond(suspect, cell, k, own.max, HUGE_VAL);
+        } else if (suspect.number && own.min >= others.max && own.min > others.min) {
+          explain_beyond(suspect, cell, k, -HUGE_VAL, own.min);
+        }
+      }
+    }
+  }
+
+  std::vector<std::string> causes;
+  std::size_t untold = 0;
+
+ private:
+  /// Of the rows whose number lies strictly between the bounds.
+  std::vector<Group> tally(const Suspect& suspect, double above, double below) const {
+    const Pass pass(variables_, {.row_cost = 20, .piece_cost = 10.0 * suspect.cells * classes_});
+    const bool repeated = fit_.options.weights.has_value();
+    const auto of_piece = [&](std::size_t piece) {
+      std::vector<Group> groups(suspect.cells * classes_);
+      pass.visit(piece, [&](const Tile& tile) {
+        for (std::size_t i = 0; i < tile.count; ++i) {
+          const double x = suspect.number ? tile.variables.numbers[suspect.number->position][i] : 0;
+          if (tile.weight(i) == 0 || x <= above || x >= below) continue;
+          Group* cell = &groups[suspect.cell_of(tile, i) * classes_];
+          for (std::size_t k = 0; k < classes_; ++k) {
+            const double observed = tile.observed(i, k);
+            if (observed > 0)
+              cell[k].merge({repeated ? observed * tile.weight(i) : observed, x, x});
+          }
+        }
+      });
+      return groups;
+    };
+    return pass.reduce(of_piece, [](std::vector<Group>& left, const std::vector<Group>& right) {
+      for (std::size_t i = 0; i < left.size(); ++i) left[i].merge(right[i]);
+    });
+  }
+
+  Group merged(const std::vector<Group>& groups, std::size_t cell, std::size_t except) const {
+    Group result;
+    for (std::size_t k = 0; k < classes_; ++k) {
+      if (k != except) result.merge(groups[cell * classes_ + k]);
+    }
+    return result;
+  }
+
+  void explain_beyond(const Suspect& suspect, std::size_t cell, std::size_t absent, double above,
+                      double below) {
+    if (causes.size() == most_causes) {
+      ++untold;
+      return;
+    }
+    const Group beyond = merged(tally(suspect, above, below), cell, absent);
+    std::string relation =
+        below == HUGE_VAL ? "> " + number_label(above) : "< " + number_label(below);
+    if (beyond.min == beyond.max) relation = "= " + number_label(beyond.min);
+    std::vector<std::string> conditions = suspect.conditions(cell);
+    conditions.push_back(suspect.number->name + " " + relation);
+    add(beyond.rows, conditions, absent);
+  }
+
+  void add(double count, const std::vector<std::string>& conditions, std::size_t absent) {
+    const bool one = count == 1;
+    const char* noun = fit_.design().encoding().outcome.grouped ? "trial" : "row";
+    const std::string rows = fmt::format("{} with {}", one ? noun : counted(count, noun),
+                                         fmt::join(conditions, " and "));
+    std::string what = "a case";
+    if (fit_.facts.family != Family::binary)
+      what = "of class " + quote(fit_.facts.classes[absent].name);
+    std::string cause = one ? fmt::format("the only {} is not {}", rows, what)
+                            : fmt::format("none of the {} is {}", rows, what);
+    if (fit_.facts.family == Family::binary && absent == 0) {
+      cause =
+          one ? fmt::format("the only {} is a case", rows) : fmt::format("all {} are cases", rows);
+    }
+    if (std::ranges::find(causes, cause) != causes.end()) return;
+    if (causes.size() < most_causes) {
+      causes.push_back(std::move(cause));
+    } else {
+      ++untold;
+    }
+  }
+
+  const FitState& fit_;
+  Design variables_;
+  std::size_t classes_;
+};
+
+}  // namespace
+
+std::string separation_causes(const FitState& fit) {
+  const Encoding& encoding = fit.design().encoding();
+  std::map<std::size_t, std::string> terms;
+  for (std::size_t j = 0; j < fit.parameters(); ++j) {
+    const std::size_t term = fit.design().column_of(j).term;
+    if (!std::isfinite(fit.coefficients[j]) && !fit.is_intercept(j)) {
+      terms.emplace(term, encoding.terms[term].label);
+    }
+  }
+  Explainer explainer(fit);
+  std::vector<std::string> labels;
+  for (const auto& [term, label] : terms) {
+    labels.push_back(label);
+    // An interaction would only repeat, cell by cell, what its margins have shown.
+    if (!explainer.causes.empty() && encoding.terms[term].parts.size() > 1) continue;
+    if (const auto suspect = suspect_of(encoding, encoding.terms[term]))
+      explainer.explain(*suspect);
+  }
+  if (explainer.causes.empty()) {
+    const bool all = fit.deviances.deviance == 0;
+    return fmt::format("{}{} predicts the outcome of {} perfectly",
+                       labels.size() > 1 ? "a combination of " : "", quoted_list(labels),
+                       all ? "every row" : "some rows");
+  }
+  std::string text = fmt::format("{}", fmt::join(explainer.causes, ", and "));
+  if (explainer.untold > 0) text += ", and likewise in " + counted(explainer.untold, "more group");
+  return text;
+}
+
+}  // namespace oddsmith
