@@ -67,8 +67,9 @@ ColumnChooser Data::with_filter(ColumnChooser choose) const {
   };
 }
 
-Table Data::read(ColumnChooser choose) const {
-  return filtered(read_table(path, options, with_filter(std::move(choose))));
+Table Data::read(ColumnChooser choose, LabelCase label_case) const {
+  Table table = read_table(path, options, with_filter(std::move(choose)));
+  return where ? table.where(*where, label_case) : table;
 }
 
 void declare_factor(Arguments& arguments, std::vector<std::string>& columns) {
@@ -131,12 +132,12 @@ void ModelDefinition::refuse_options(const Arguments& arguments, bool allow_weig
 }
 
 Fit ModelDefinition::fit_to(const Data& data, const std::optional<std::string>& compared) const {
-  const Table table = data.read([&](const std::vector<std::string>& names) {
+  const auto choose = [&](const std::vector<std::string>& names) {
     ColumnNeeds needs = columns_needed(formula, names, options);
     if (compared) add_needs(needs, columns_needed(*compared, names, options));
     return needs;
-  });
-  return fit(formula, table, options);
+  };
+  return fit(formula, data.read(choose, options.label_case), options);
 }
 
 void Output::declare(Arguments& arguments) {

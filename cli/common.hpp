@@ -25,8 +25,7 @@ struct Data {
   void declare_options(Arguments& arguments);
   /// Adds the columns of `--where` to the chosen ones.
   ColumnChooser with_filter(ColumnChooser choose) const;
-  Table filtered(const Table& table) const { return where ? table.where(*where) : table; }
-  Table read(ColumnChooser choose) const;
+  Table read(ColumnChooser choose, LabelCase label_case = LabelCase::refuse) const;
 };
 
 void declare_factor(Arguments& arguments, std::vector<std::string>& columns);

@@ -77,12 +77,16 @@ class PredictCommand : public Command {
       return needs;
     };
     PredictionNotes notes;
+    std::optional<RowFilter> filter;
+    if (data_.where) filter.emplace(*data_.where);
     const auto consume = [&](const Table& piece, std::size_t first_row) {
-      const Predictions predictions = model.predict(data_.filtered(piece), options_);
+      const Predictions predictions =
+          model.predict(filter ? filter->apply(piece) : piece, options_);
       notes.add(predictions, piece.rows());
       write(piece, first_row, predictions);
     };
     auto all = read_pieces(data_.path, data_.options, data_.with_filter(choose), consume);
+    if (filter) all.push_back(filter->finish());
     std::ranges::copy(notes.notes(), std::back_inserter(all));
     return all;
   }

@@ -113,9 +113,30 @@ class Table {
   std::size_t memory_limit = 0;
 
  private:
+  friend class RowFilter;
+
   std::vector<Field> fields_;
   std::vector<Loader> loaders_;
   std::vector<std::size_t> starts_{0};
+};
+
+/// `Table::where` for rows that arrive in pieces, any of which may lack a label or keep no row.
+class RowFilter {
+ public:
+  explicit RowFilter(std::string condition, LabelCase label_case = LabelCase::refuse)
+      : condition_(std::move(condition)), label_case_(label_case) {}
+
+  Table apply(const Table& piece);
+  /// Refuses what `where` would have refused for all the rows together. Returns its note.
+  std::string finish() const;
+
+ private:
+  std::string condition_;
+  LabelCase label_case_;
+  /// The condition's columns, with the labels that bear on it.
+  std::vector<Field> seen_;
+  std::size_t rows_ = 0;
+  std::size_t kept_ = 0;
 };
 
 /// The columns that a piece of work reads, so that a file reader can skip the others.

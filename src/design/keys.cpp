@@ -8,7 +8,7 @@ namespace oddsmith {
 namespace {
 
 /// Whether the key indexes an array.
-bool is_small(Key key) { return key >= 0 && key < (1U << 22U); }
+bool is_small(Key key) { return key >= 0 && key < 4'194'304; }
 
 void sort_in(std::vector<Key>& sorted, std::vector<Key> more) {
   std::ranges::sort(more);

@@ -71,10 +71,11 @@ std::vector<std::vector<Key>> group_by_case(const Input& input, const Table& tab
     });
     const std::string& common = field.labels[group[0]];
     if (!merges_case(common, rule)) {
-      throw InputError(
-          fmt::format("Column {} has {} in {} and {} elsewhere, which differ only in case. {}",
-                      quote(field.name), quote(field.labels[group[1]]),
-                      table.place(found[group[1]].first_row), quote(common), label_case_advice));
+      throw InputError(fmt::format(
+          "Column {} has {} in {} and {} elsewhere, which differ only in case. "
+          "Use --label-case merge if they are the same, or --label-case keep if they are not.",
+          quote(field.name), quote(field.labels[group[1]]), table.place(found[group[1]].first_row),
+          quote(common)));
     }
     merged.push_back(common);
   }

@@ -76,9 +76,12 @@ std::vector<double> label_matches(const Field& field, std::span<const Expression
         unknown_name(wanted[i].text, field.labels, "label", " in column " + quote(field.name)));
   }
   if (clash && rules.label_case == LabelCase::refuse) {
-    clash->refuse(fmt::format("Column {} holds {}, which differs from {} only in case. {}",
-                              quote(field.name), quote(variant), quote(clash->text),
-                              rules.new_rows ? "Spell it as the model does." : label_case_advice));
+    clash->refuse(fmt::format(
+        "Column {} holds {}, which differs from {} only in case. {}", quote(field.name),
+        quote(variant), quote(clash->text),
+        rules.new_rows
+            ? "Spell it as the model does."
+            : "List both after %in%, or say with --label-case whether to merge or keep them."));
   }
   return matches;
 }

@@ -18,8 +18,4 @@ inline bool merges_case(std::string_view label, LabelCase rule) {
 /// The number that a label spells, with true as 1 and false as 0.
 std::optional<double> label_number(std::string_view label);
 
-/// Ends a refusal of labels that differ only in case.
-inline constexpr std::string_view label_case_advice =
-    "Use --label-case merge if they are the same, or --label-case keep if they are not.";
-
 }  // namespace oddsmith

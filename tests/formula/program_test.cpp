@@ -162,6 +162,19 @@ TEST(Where, RefusesWithTheCause) {
   }
 }
 
+TEST(Where, JudgesPiecesTogether) {
+  const auto through = [](const std::string& condition) {
+    RowFilter filter(condition);
+    std::string marks = kept(filter.apply(Table().add("site", Labels{"A", "A"})));
+    marks += kept(filter.apply(Table().add("site", Labels{"a", "B"})));
+    return marks + " " + filter.finish();
+  };
+  EXPECT_THAT(through("site == 'B'"), ::testing::MatchesRegex("[.]{3}x .* keeps 1 of 4 rows."));
+  EXPECT_THAT(refusal([&] { through("site != 'Q'"); }), HasSubstr("no label 'Q'"));
+  EXPECT_THAT(refusal([&] { through("site == 'A'"); }), HasSubstr("only in case"));
+  EXPECT_THAT(refusal([&] { through("is.na(site)"); }), HasSubstr("No rows meet"));
+}
+
 TEST(Where, NamesItsColumns) {
   EXPECT_THAT(condition_columns("log(age) > 1 & `my site` != 'B' | age == 0").any_type,
               ElementsAre("age", "my site"));

@@ -110,7 +110,7 @@ TEST(Frame, TreatsLetterCaseAsTold) {
 }
 
 TEST(Frame, NumbersClustersWithoutRounding) {
-  constexpr std::int64_t big = std::int64_t{1} << 60U;
+  constexpr std::int64_t big = 1'000'000'000'000'000'000;
   static constexpr std::array<std::int64_t, 6> ids{big, big + 1, -5, big + 2, big, 3};
   Table table = clinic();
   table.add({.name = "id"}, {.data = ids.data(), .storage = Storage::int64}, ids.size());

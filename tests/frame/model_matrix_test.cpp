@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include <numeric>
 #include <random>
 
+#include "design/tile.hpp"
 #include "frame/rows.hpp"
 #include "support/live_r.hpp"
 
@@ -43,38 +43,22 @@ class RandomFormulas {
   std::mt19937 random_{20};  // NOLINT(bugprone-random-generator-seed): tests must repeat.
 };
 
-struct Column {
-  std::string name;
-  Numbers values;
-};
-
-std::vector<Column> model_matrix(const Frame& frame) {
-  const AllRows rows = read_all(frame);
-  std::vector<Column> all;
-  for (const Term& term : frame.encoding()->terms) {
-    std::vector<Column> columns{
-        {term.parts.empty() ? term.label : "", Numbers(rows.outcome.size(), 1)}};
-    for (const TermPart& part : term.parts) {
-      const Variable& variable = frame.encoding()->variables[part.variable];
-      const Labels& suffixes = variable.is_factor() ? variable.levels : variable.suffixes;
-      std::vector<Column> wider;
-      for (std::size_t k = variable.is_factor() && !part.all_levels ? 1 : 0; k < suffixes.size();
-           ++k) {
-        for (Column column : columns) {
-          column.name += (column.name.empty() ? "" : ":") + variable.name + suffixes[k];
-          for (std::size_t i = 0; i < column.values.size(); ++i) {
-            column.values[i] *= variable.is_factor()
-                                    ? static_cast<double>(rows.codes[variable.position][i] == k)
-                                    : rows.numbers[variable.position + k][i];
-          }
-          wider.push_back(std::move(column));
-        }
-      }
-      columns = std::move(wider);
-    }
-    all.insert(all.end(), columns.begin(), columns.end());
+/// Each column's sum, with one weight for each row that is used.
+Numbers weighted_sums(const Design& design, const Numbers& weights) {
+  const Table& table = design.frame().table();
+  const auto batch = table.batch(0);
+  TileReader reader(design);
+  const Tile& tile = reader.read(*batch, 0, 0, table.rows());
+  Numbers by_row(tile.rows());
+  auto next = weights.begin();
+  for (std::size_t row = 0; row < tile.count; ++row) {
+    if (tile.weight(row) > 0) by_row[row] = *next++;
   }
-  return all;
+  Numbers by_slot(design.slots());
+  kernels::add_transposed_product(tile.x, by_row.data(), by_slot.data());
+  Numbers sums(design.columns().columns.size());
+  for (std::size_t j = 0; j < sums.size(); ++j) sums[j] = by_slot[design.slot_of(j)];
+  return sums;
 }
 
 TEST(ModelMatrix, EqualsRsForRandomFormulas) {
@@ -104,16 +88,14 @@ TEST(ModelMatrix, EqualsRsForRandomFormulas) {
   const Numbers weights = answer["weights"];
   for (std::size_t k = 0; k < formulas.size(); ++k) {
     SCOPED_TRACE(formulas[k]);
+    const Frame frame = learn(formulas[k], table);
+    const Design design(frame, frame.own_terms());
     Labels names;
-    Numbers sums;
-    for (const Column& column : model_matrix(learn(formulas[k], table))) {
-      names.push_back(column.name);
-      sums.push_back(
-          std::inner_product(column.values.begin(), column.values.end(), weights.begin(), 0.0));
-    }
+    for (const ModelColumn& column : design.columns().columns) names.push_back(column.name);
     ASSERT_EQ(names, answer["matrices"][k]["names"].get<Labels>());
-    ASSERT_THAT(sums, ::testing::Pointwise(::testing::DoubleNear(1e-9),
-                                           answer["matrices"][k]["sums"].get<Numbers>()));
+    ASSERT_THAT(weighted_sums(design, weights),
+                ::testing::Pointwise(::testing::DoubleNear(1e-9),
+                                     answer["matrices"][k]["sums"].get<Numbers>()));
   }
 }
 

@@ -30,6 +30,11 @@ constexpr std::string_view script = R"r(local({
                        na = "null", null = "null")
 }))r";
 
+double number_in(const nlohmann::ordered_json& cell) {
+  if (cell.is_boolean()) return cell.get<bool>() ? 1 : 0;
+  return cell.is_number() ? cell.get<double>() : std::nan("");
+}
+
 }  // namespace
 
 nlohmann::ordered_json run_r(std::string_view code, const nlohmann::ordered_json& input) {
@@ -53,7 +58,6 @@ nlohmann::ordered_json run_r(std::string_view code, const nlohmann::ordered_json
 Table table_from_r(const nlohmann::ordered_json& frame) {
   Table table;
   for (const auto& [name, cells] : frame.items()) {
-    if (name == "_row") continue;
     const auto numbers = std::make_shared<std::vector<double>>();
     std::vector<std::string> labels;
     ColumnType type = ColumnType::number;
@@ -61,8 +65,7 @@ Table table_from_r(const nlohmann::ordered_json& frame) {
       if (cell.is_string()) type = ColumnType::category;
       if (cell.is_boolean()) type = ColumnType::boolean;
       labels.push_back(cell.is_string() ? cell.get<std::string>() : "");
-      numbers->push_back(cell.is_number() ? cell.get<double>() : std::nan(""));
-      if (cell.is_boolean()) numbers->back() = cell.get<bool>() ? 1 : 0;
+      numbers->push_back(number_in(cell));
     }
     if (type == ColumnType::category) {
       table.add(name, labels);
