@@ -1,0 +1,1 @@
+"""Benchmarks of oddsmith beside its peers. `./dev bench` runs them."""
