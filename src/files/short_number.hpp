@@ -16,7 +16,7 @@ struct ShortNumber {
 /// Reads an optional minus and up to eight characters: digits, with at most one `mark` between
 /// them. Most cells of most files are such numbers, so all eight are handled at once, in one word.
 /// The digits and the power of ten are both exact, which makes the quotient correctly rounded.
-inline ShortNumber read_short_number(std::string_view cell, char mark) {
+[[gnu::always_inline]] inline ShortNumber read_short_number(std::string_view cell, char mark) {
   static_assert(std::endian::native == std::endian::little);
   if (cell.empty()) return {};
   const std::uint64_t negative = cell[0] == '-' ? 1 : 0;

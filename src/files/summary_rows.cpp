@@ -21,7 +21,7 @@ constexpr std::size_t most_summary_rows = 6;
 bool is_summary_word(std::string_view cell) {
   static constexpr std::array<std::string_view, 38> words{
       "total",   "totals", "grandtotal", "subtotal", "sum",   "all",   "overall", "mean",
-      "average", "avg",    "median",     "sd",       "합계",  "총계",  "소계",    "총합",
+      "average", "avg",    "median",     "somma",    "합계",  "총계",  "소계",    "총합",
       "총합계",  "계",     "전체",       "평균",     "전국",  "合計",  "合计",    "总计",
       "總計",    "総計",   "小計",       "小计",     "平均",  "summe", "gesamt",  "insgesamt",
       "totale",  "totaal", "somme",      "suma",     "Итого", "Всего"};
@@ -126,28 +126,33 @@ std::string drop_footer(std::vector<Row>& rows, const Layout& layout, const Plac
   return fmt::format("Skipped {} as a remark below the table.", range);
 }
 
-void refuse_totals(std::span<const Row> rows, const PlaceNames& place) {
-  const auto refuse = [&](const Row& row, std::string_view sign) {
-    throw InputError(fmt::format("The row at {} is a summary of other rows: {}. Remove it.",
-                                 place(row.line), sign));
-  };
-  std::size_t group = 0;  // the first row after the last labelled one
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Row& row = rows[i];
+void refuse_totals(std::span<const Row> rows, std::span<const Row> accepted,
+                   const PlaceNames& place) {
+  const auto refuse = [&](const Row& row) {
     const auto label = std::ranges::find_if(row.cells, is_summary_word);
-    if (label == row.cells.end()) continue;
-    const bool at_edge = i == 0 || i + most_summary_rows >= rows.size();
-    const auto others = i == 0 ? rows.subspan(1) : rows.first(i);
-    const auto subgroup = rows.subspan(group, i - group);
-    if ((at_edge && stands_out(row, label - row.cells.begin(), others)) ||
-        (at_edge && holds_sums(row, others, 1)) || holds_sums(row, subgroup, 2)) {
-      refuse(row, is_utf8(*label) ? "it says " + quote(*label) : "it has their totals");
+    throw InputError(fmt::format(
+        "The row at {} is a summary of other rows: {}. Remove it.", place(row.line),
+        label == row.cells.end() || !is_utf8(*label) ? "its numbers are the totals of their columns"
+                                                     : "it says " + quote(*label)));
+  };
+  std::size_t labelled = 0;
+  std::vector<const Row*> subtotals;
+  for (std::size_t i = 0, group = 0; i < rows.size(); ++i) {
+    const Row& row = rows[i];
+    const std::size_t label = std::ranges::find_if(row.cells, is_summary_word) - row.cells.begin();
+    if (label == row.cells.size() || occurrences(accepted, label, row.cells[label]) > 0) continue;
+    if (i == 0 || i + most_summary_rows >= rows.size()) {
+      const auto others = i == 0 ? rows.subspan(1) : rows.first(i);
+      if (stands_out(row, label, others) || holds_sums(row, others, 1)) refuse(row);
     }
+    ++labelled;
+    if (holds_sums(row, rows.subspan(group, i - group), 2)) subtotals.push_back(&row);
     group = i + 1;
   }
-  if (rows.size() > 5 && holds_sums(rows.back(), rows.first(rows.size() - 1), 2)) {
-    refuse(rows.back(), "its numbers are the totals of their columns");
-  }
+  // Among small whole numbers, a real "average" is now and then a sum by chance.
+  if (2 * subtotals.size() > labelled) refuse(*subtotals.front());
+  if (rows.size() > 5 && holds_sums(rows.back(), rows.first(rows.size() - 1), 2))
+    refuse(rows.back());
 }
 
 }  // namespace oddsmith::files

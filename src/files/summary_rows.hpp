@@ -15,6 +15,8 @@ namespace oddsmith::files {
 std::string drop_footer(std::vector<Row>& rows, const Layout& layout, const PlaceNames& place);
 
 /// Throws InputError if one of a table's first or last rows holds totals or means of the others.
-void refuse_totals(std::span<const Row> rows, const PlaceNames& place);
+/// A label that is found among the `accepted` rows is taken for a real one.
+void refuse_totals(std::span<const Row> rows, std::span<const Row> accepted,
+                   const PlaceNames& place);
 
 }  // namespace oddsmith::files

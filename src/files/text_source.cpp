@@ -69,20 +69,19 @@ class BlockReader {
   /// Lets Arrow parse a slice, and takes its cells if each line proves to be one row of data.
   bool read_regular(std::string_view slice) {
     if (layout_.delimiter == ' ') return false;
-    // Arrow would take a quote after a space for part of the text.
-    if (slice.find('"') != std::string_view::npos && memmem(slice.data(), slice.size(), " \"", 2)) {
-      return false;
-    }
     auto options = arrow::csv::ParseOptions::Defaults();
     options.delimiter = layout_.delimiter;
+    options.ignore_empty_lines = false;
+    options.quoting = slice.find('"') != std::string_view::npos;
+    // Arrow would take a quote after a space for part of the text.
+    if (options.quoting && memmem(slice.data(), slice.size(), " \"", 2)) return false;
     arrow::csv::BlockParser parser(options, static_cast<std::int32_t>(layout_.names.size()), -1,
                                    std::numeric_limits<std::int32_t>::max());
     std::uint32_t parsed = 0;
-    const std::size_t rows = count_line_ends(slice);
-    if (!parser.ParseFinal(slice, &parsed).ok() || parsed != slice.size() ||
-        std::cmp_not_equal(parser.num_rows(), rows) || has_rows_to_skip(parser)) {
+    if (!parser.ParseFinal(slice, &parsed).ok() || parsed != slice.size()) return false;
+    const std::size_t rows = parser.num_rows();
+    if ((options.quoting && rows != count_line_ends(slice)) || has_rows_to_skip(parser))
       return false;
-    }
     for (std::size_t i = 0; i < plans_.size(); ++i) {
       builder_.column(i).add(cells_of(parser, plans_[i].column));
     }
@@ -136,7 +135,7 @@ class BlockReader {
       if (!builder_.skips(row, layout_.header)) rows.push_back(row);
     }
     builder_.chunk().note = drop_footer(rows, layout_, {});
-    refuse_totals(rows, {});
+    refuse_totals(rows, layout_.sample, {});
     for (const Row& row : rows) add(row);
   }
 
@@ -170,7 +169,7 @@ class TextSource final : public Source {
     delimiter = blocks_->layout().delimiter;
     place = {};
     drop_footer(layout.sample, layout, place);
-    refuse_totals(layout.sample, place);
+    refuse_totals(layout.sample, {}, place);
   }
 
   void read(const Reading& reading) override {

@@ -25,11 +25,21 @@ constexpr std::size_t largest_other = 64 * megabyte;
 constexpr std::size_t longest_cell = megabyte / 4;
 constexpr std::size_t longest_sheet_row = 4 * megabyte;
 constexpr std::size_t sheet_columns = 16384;
+constexpr std::size_t most_merges = 1'000'000;
 
 std::size_t index_in(std::string_view text, std::size_t otherwise = SIZE_MAX, int base = 10) {
   std::size_t index = 0;
   const auto [stop, error] = std::from_chars(text.begin(), text.end(), index, base);
   return error == std::errc() && stop == text.end() ? index : otherwise;
+}
+
+/// Reads a reference such as "AB12".
+CellPlace place_of(std::string_view reference) {
+  std::size_t number = 0;
+  for (; !reference.empty() && !is_digit(reference[0]); reference.remove_prefix(1)) {
+    number = 26 * number + (reference[0] - 'A' + 1);
+  }
+  return {index_in(reference, 0), number - 1};
 }
 
 /// Calls a function for each element.
@@ -167,6 +177,10 @@ class Workbook::SheetListener final : public TextListener {
       formula_ = false;
     } else if (element.name == "f") {
       formula_ = true;
+    } else if (element.name == "mergeCell" && merged.size() < most_merges) {
+      const std::string_view range = element.attribute("ref");
+      const std::size_t colon = range.find(':');
+      merged.push_back({place_of(range.substr(0, colon)), place_of(range.substr(colon + 1))});
     } else if (element.name == "row") {
       row_.line = index_in(element.attribute("r"), row_.line + 1);
       row_.cells.clear();
@@ -190,15 +204,14 @@ class Workbook::SheetListener final : public TextListener {
     }
   }
 
+  std::vector<MergedCells> merged;
+
  private:
   std::size_t column_of_cell() {
-    std::size_t number = 0;
-    for (const char c : std::string_view(reference_).substr(0, 4)) {
-      if (c >= 'A' && c <= 'Z') number = 26 * number + (c - 'A' + 1);
-    }
-    next_column_ = number == 0 ? next_column_ + 1 : number;
-    if (next_column_ > sheet_columns) book_.archive_.refuse("a cell lies outside the sheet");
-    return next_column_ - 1;
+    const std::size_t column = reference_.empty() ? next_column_ : place_of(reference_).column;
+    if (column >= sheet_columns) book_.archive_.refuse("a cell lies outside the sheet");
+    next_column_ = column + 1;
+    return column;
   }
 
   std::string spelled(std::string stored) const {
@@ -270,9 +283,10 @@ Workbook::Workbook(Input input, char decimal) : archive_(std::move(input)), deci
   }
 }
 
-void Workbook::read(const Sheet& sheet, const RowVisitor& visit) const {
+std::vector<MergedCells> Workbook::read(const Sheet& sheet, const RowVisitor& visit) const {
   SheetListener listener(*this, visit);
   archive_.read(sheet.part, largest_sheet, listener);
+  return std::move(listener.merged);
 }
 
 }  // namespace oddsmith::files

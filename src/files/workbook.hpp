@@ -16,6 +16,16 @@ struct Sheet {
   bool hidden = false;
 };
 
+struct CellPlace {
+  std::size_t line = 0;    ///< from 1
+  std::size_t column = 0;  ///< from 0
+};
+
+struct MergedCells {
+  CellPlace first;
+  CellPlace last;
+};
+
 /// An xlsx file. Cells come as a CSV file would spell them, in full precision and with ISO dates.
 class Workbook {
  public:
@@ -26,7 +36,8 @@ class Workbook {
   Workbook(Input input, char decimal);
 
   const std::vector<Sheet>& sheets() const { return sheets_; }
-  void read(const Sheet& sheet, const RowVisitor& visit) const;
+  /// Returns the merged cells, which a sheet lists after its rows.
+  std::vector<MergedCells> read(const Sheet& sheet, const RowVisitor& visit) const;
 
  private:
   class SheetListener;

@@ -31,7 +31,7 @@ class WorkbookSource final : public Source {
     layout = find_layout(std::move(rows), place, true);
     if (!choice.empty()) layout.doubts.insert(layout.doubts.begin(), choice);
     drop_footer(layout.sample, layout, place);
-    refuse_totals(layout.sample, place);
+    refuse_totals(layout.sample, {}, place);
   }
 
   void read(const Reading& reading) override {
@@ -45,7 +45,7 @@ class WorkbookSource final : public Source {
     };
     std::deque<Row> waiting;
     std::size_t line = layout.last_header_line;
-    book_.read(sheet_, [&](Row& row) {
+    const auto merged = book_.read(sheet_, [&](Row& row) {
       if (row.line <= layout.last_header_line) return true;
       if (row.line > line) builder->chunk().empty_rows += row.line - line - 1;
       line = row.line;
@@ -59,12 +59,27 @@ class WorkbookSource final : public Source {
     });
     std::vector<Row> tail(waiting.begin(), waiting.end());
     builder->chunk().note = drop_footer(tail, layout, place);
-    refuse_totals(tail, place);
+    refuse_totals(tail, layout.sample, place);
+    if (!tail.empty()) refuse_merged(merged, reading.plans, tail.back().line);
     for (const Row& row : tail) add(row);
     reading.take(std::move(*builder).finish());
   }
 
  private:
+  /// Rows that share a merged cell would all seem to miss its value, but for the first.
+  void refuse_merged(std::span<const MergedCells> merged, std::span<const ColumnPlan> plans,
+                     std::size_t last_line) const {
+    for (const auto& [first, last] : merged) {
+      if (first.line <= layout.last_header_line || first.line >= std::min(last.line, last_line))
+        continue;
+      const auto plan = std::ranges::find(plans, first.column, &ColumnPlan::column);
+      if (plan == plans.end()) continue;
+      throw InputError(
+          fmt::format("Column {} has a merged cell in {}. Unmerge it, and give each row its value.",
+                      quote(plan->field.name), place.range(first.line, last.line)));
+    }
+  }
+
   /// All of one width.
   std::vector<Row> first_rows(const Sheet& sheet, std::size_t most) const {
     std::vector<Row> rows;
