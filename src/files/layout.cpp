@@ -58,13 +58,15 @@ std::size_t find_header(std::span<const Row> rows) {
 
 /// Whether the first row has words above columns of numbers, as a row of units or questions has.
 bool starts_with_units(std::span<const Row> rows, std::size_t width) {
+  if (rows.size() < 3) return false;
+  const auto below = rows.subspan(std::min(rows.size() - 2, most_unit_rows));
   std::size_t numeric = 0;
   bool words = false;
   for (std::size_t column = 0; column < width; ++column) {
     const std::string_view cell = rows.front().cell(column);
     if (read_number(cell)) return false;
     const bool word = !MissingValues().contains(cell) && !is_missing_number(cell);
-    if (holds_numbers(rows.subspan(std::min(rows.size(), most_unit_rows)), column)) {
+    if (holds_numbers(below, column)) {
       ++numeric;
       words = words || word;
     } else if (word && occurrences(rows, column, cell) > 1) {

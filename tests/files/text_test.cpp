@@ -215,7 +215,7 @@ TEST_F(Types, NumbersAreRoundedAsTheStandardLibraryRoundsThem) {
 
 TEST_F(Types, MissingValuesDependOnTheType) {
   const Table table =
-      read("x,s\n1,a\n,\nNA,NA\n#N/A,#N/A\nNaN,null\nN/A,n/a\nnull,.\n.,?\n-99.0,-99\n",
+      read("x,s\n1,a\n,NA\nNA,\n#N/A,#N/A\nNaN,null\nN/A,n/a\nnull,.\n.,?\n-99.0,-99\n",
            {.na = {"?", "-99"}});
   const auto x = numbers(table, "x");
   EXPECT_EQ(std::ranges::count_if(x, [](double value) { return std::isnan(value); }), 8);
