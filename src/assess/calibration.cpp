@@ -19,15 +19,19 @@ Tally chances(double score, Scale scale) {
   return score >= 0 ? Tally{likelier, odds * likelier} : Tally{odds * likelier, likelier};
 }
 
-/// Minus the log-probability of the observations at one score.
-double surprise(double score, Scale scale, const Tally& here) {
-  const auto times = [](double weight, double loss) { return weight > 0 ? weight * loss : 0; };
-  if (scale == Scale::probability) {
-    return (here.events > 0 ? -here.events * std::log(score) : 0) +
-           (here.others > 0 ? -here.others * std::log1p(-score) : 0);
-  }
-  return here.total() * std::log1p(std::exp(-std::abs(score))) +
-         times(score >= 0 ? here.others : here.events, std::abs(score));
+/// The losses summed over the observations at one score.
+Losses losses_at(double score, Scale scale, const Tally& here) {
+  const Tally p = chances(score, scale);
+  const double brier = here.events * p.others * p.others + here.others * p.events * p.events;
+  const bool event_likelier = p.events > p.others;
+  const double lesser = std::min(p.events, p.others);
+  const double expected = event_likelier ? here.events : here.others;
+  const double surprising = event_likelier ? here.others : here.events;
+  const double small_loss = -std::log1p(-lesser);
+  if (surprising == 0) return {brier, expected * small_loss};
+  const double large_loss =
+      scale == Scale::logit ? std::abs(score) + small_loss : -std::log(lesser);
+  return {brier, expected * small_loss + surprising * large_loss};
 }
 
 struct RiskGroup {
@@ -42,12 +46,8 @@ double pearson_term(double observed, double expected) {
 }  // namespace
 
 Losses mean_losses(const Ranking& ranking, ClassWeights weights) {
-  const Losses sums = ranking.sum([&](const Step& step) {
-    const Tally here = weights(step.here);
-    const Tally p = chances(step.score, ranking.scale());
-    return Losses{here.events * p.others * p.others + here.others * p.events * p.events,
-                  surprise(step.score, ranking.scale(), here)};
-  });
+  const Losses sums = ranking.sum(
+      [&](const Step& step) { return losses_at(step.score, ranking.scale(), weights(step.here)); });
   const double total = weights(ranking.totals()).total();
   return {sums.brier / total, sums.log_loss / total};
 }

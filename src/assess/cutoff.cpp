@@ -63,15 +63,24 @@ class PieceSearch {
     double previous = ranking_->score_before(piece);
     ranking_->walk(piece, [&](const Step& step) {
       const double merit = rule_.merit(weights_(ranking_->confusion_from(step)));
-      // No cut-off parts two logits that round to the same probability.
-      if (merit > bar && ranking_->probability(step.score) != ranking_->probability(previous)) {
-        found(merit, step.score);
-      }
+      if (merit > bar && can_part(previous, step.score)) found(merit, step.score);
       previous = step.score;
     });
   }
 
+  double best(std::size_t piece) const {
+    double best = -HUGE_VAL;
+    above(piece, best, [&](double merit, double /*score*/) { best = merit; });
+    return best;
+  }
+
  private:
+  /// No cut-off parts two logits that round to the same probability.
+  bool can_part(double lower, double higher) const {
+    const bool plainly = higher - lower > 1e-9 && std::abs(higher) < 10;
+    return plainly || ranking_->probability(lower) != ranking_->probability(higher);
+  }
+
   const Ranking* ranking_;
   CutoffRule rule_;
   ClassWeights weights_;
@@ -94,15 +103,6 @@ CutoffRule CutoffRule::parse(const std::optional<std::string>& text) {
         quote(*text)));
   }
   return {.number = value};
-}
-
-double CutoffRule::merit(const Confusion& counts) const {
-  const auto [tp, fp, fn, tn] = counts;
-  if (kind == Kind::mcc) return mcc(counts);
-  if (kind == Kind::f1) return f1(counts);
-  if (kind == Kind::youden) return tp / (tp + fn) - fp / (fp + tn);
-  return -(false_negative_cost * fn + false_positive_cost * fp) /
-         (false_negative_cost * (tp + fn) + false_positive_cost * (fp + tn));
 }
 
 std::vector<double> cutoff_grid(double step) {
@@ -146,10 +146,14 @@ double best_cutoff(const Ranking& ranking, const CutoffRule& rule, ClassWeights 
   if (!grid.empty()) return best_on_grid(ranking, rule, weights, grid);
   const PieceSearch search(ranking, rule, weights);
   std::vector<double> bests(ranking.pieces());
+  for (std::size_t piece = 0; piece < bests.size(); ++piece) {
+    bests[piece] = rule.merit(weights(ranking.confusion_bound(piece)));
+  }
+  // These are bounds so far. The most promising piece rules out most of the others.
+  const std::size_t leader = std::ranges::max_element(bests) - bests.begin();
+  bests[leader] = search.best(leader);
   parallel_for(bests.size(), [&](std::size_t piece) {
-    double best = -HUGE_VAL;
-    search.above(piece, best, [&](double merit, double /*score*/) { best = merit; });
-    bests[piece] = best;
+    if (piece != leader && bests[piece] > bests[leader] - 1e-9) bests[piece] = search.best(piece);
   });
   // Only the first piece that ties with the best is walked again.
   double bar = std::ranges::max(bests) - tie_tolerance(ranking);

@@ -21,8 +21,15 @@ struct CutoffRule {
   static CutoffRule parse(const std::optional<std::string>& text);
 
   bool searches() const { return kind != Kind::number && kind != Kind::prevalence; }
-  /// What a search maximises, between -1 and 1.
-  double merit(const Confusion& counts) const;
+  /// What a search maximises, between -1 and 1. It never falls when a mistake is put right.
+  double merit(const Confusion& counts) const {
+    const auto [tp, fp, fn, tn] = counts;
+    if (kind == Kind::mcc) return mcc(counts);
+    if (kind == Kind::f1) return f1(counts);
+    if (kind == Kind::youden) return tp / (tp + fn) - fp / (fp + tn);
+    return -(false_negative_cost * fn + false_positive_cost * fp) /
+           (false_negative_cost * (tp + fn) + false_positive_cost * (fp + tn));
+  }
 };
 
 /// The multiples of a step from 0 to 1, each the double nearest to its decimal: 0.07, never

@@ -9,6 +9,8 @@ namespace oddsmith {
 namespace {
 
 constexpr std::array shares{0.25, 0.5, 0.75};
+/// A block stays in the nearest cache for all four passes over it.
+constexpr std::size_t block_size = 2048;
 
 }  // namespace
 
@@ -37,16 +39,25 @@ double NumberSummary::numbers_held(std::size_t count, double margin) {
 }
 
 void NumberSummary::add(std::span<const double> numbers) {
-  constexpr std::size_t block_size = 2048;  // stays in the nearest cache for all four passes
-  std::array<double, block_size + scan_slack> between;
-  for (std::size_t first = 0; first < numbers.size(); first += block_size) {
-    const auto block = numbers.subspan(first, std::min(block_size, numbers.size() - first));
-    add_moments(block, centre_, moments_);
-    for (Bracket& bracket : brackets_) {
-      const std::size_t found =
-          scan_bracket(block, bracket.low, bracket.high, bracket.counts, between.data());
-      bracket.between.insert(bracket.between.end(), between.begin(), between.begin() + found);
-    }
+  while (numbers.size() >= summary_stride) {
+    const std::size_t count =
+        std::min(block_size, numbers.size() - numbers.size() % summary_stride);
+    add_block(numbers.first(count));
+    numbers = numbers.subspan(count);
+  }
+  if (numbers.empty()) return;
+  std::array<double, summary_stride> padded;
+  std::fill(std::ranges::copy(numbers, padded.begin()).out, padded.end(), undefined);
+  add_block(padded);
+}
+
+void NumberSummary::add_block(std::span<const double> block) {
+  add_moments(block, centre_, moments_);
+  std::array<double, block_size> between;
+  for (Bracket& bracket : brackets_) {
+    const std::size_t found =
+        scan_bracket(block, bracket.low, bracket.high, bracket.counts, between.data());
+    bracket.between.insert(bracket.between.end(), between.begin(), between.begin() + found);
   }
 }
 

@@ -38,6 +38,8 @@ class NumberSummary {
     double at(std::size_t rank) const;
   };
 
+  void add_block(std::span<const double> block);
+
   double centre_ = 0;
   Moments moments_;
   std::array<Bracket, 3> brackets_;

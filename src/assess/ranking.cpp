@@ -29,13 +29,18 @@ class Splitters {
 
   std::size_t pieces() const { return bounds_.size(); }
 
-  /// A binary search without branches.
-  std::uint8_t piece_of(double score) const {
-    std::size_t piece = 0;
-    for (std::size_t half = pieces() / 2; half > 0; half /= 2) {
-      piece += half * static_cast<std::size_t>(score >= bounds_[piece + half]);
+  /// A binary search that takes each halving for many scores at once, so that none waits.
+  void assign(std::span<const double> scores, std::uint8_t* pieces) const {
+    constexpr std::size_t batch = 512;
+    const double* bounds = bounds_.data();
+    for (std::size_t first = 0; first < scores.size(); first += batch) {
+      const std::size_t end = std::min(scores.size(), first + batch);
+      for (unsigned half = bounds_.size() / 2; half > 0; half /= 2) {
+        for (std::size_t i = first; i < end; ++i) {
+          pieces[i] += half & -static_cast<unsigned>(scores[i] >= bounds[pieces[i] + half]);
+        }
+      }
     }
-    return static_cast<std::uint8_t>(piece);
   }
 
  private:
@@ -60,8 +65,9 @@ Ranking::Ranking(std::span<const double> scores, Scale scale, std::span<const do
   std::vector<std::vector<std::size_t>> places(runs, std::vector<std::size_t>(splitters.pieces()));
   std::vector<std::uint8_t> piece_of(scores.size());
   parallel_for(runs, [&](std::size_t run) {
-    each_in_run(run,
-                [&](std::size_t i) { ++places[run][piece_of[i] = splitters.piece_of(scores[i])]; });
+    const auto rest = scores.subspan(run * run_size);
+    splitters.assign(rest.first(std::min(run_size, rest.size())), &piece_of[run * run_size]);
+    each_in_run(run, [&](std::size_t i) { ++places[run][piece_of[i]]; });
   });
   starts_ = {0};
   for (std::size_t piece = 0; piece < splitters.pieces(); ++piece) {
@@ -87,11 +93,6 @@ Ranking::Ranking(std::span<const double> scores, Scale scale, std::span<const do
 
 double Ranking::probability(double score) const {
   return scale_ == Scale::logit ? logistic(score) : score;
-}
-
-Confusion Ranking::confusion_from(const Step& step) const {
-  return {std::max(totals().events - step.below.events, 0.0),
-          std::max(totals().others - step.below.others, 0.0), step.below.events, step.below.others};
 }
 
 Tally Ranking::tally_between(std::size_t first, std::size_t end) const {

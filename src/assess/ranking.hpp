@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <memory>
@@ -47,7 +48,15 @@ class Ranking {
   double probability(double score) const;
   const Tally& totals() const { return below_.back(); }
   /// The counts when this step and all above it are called positive.
-  Confusion confusion_from(const Step& step) const;
+  Confusion confusion_from(const Step& step) const {
+    return {std::max(totals().events - step.below.events, 0.0),
+            std::max(totals().others - step.below.others, 0.0), step.below.events,
+            step.below.others};
+  }
+  /// No cut-off in the piece finds more events than this, or raises fewer false alarms.
+  Confusion confusion_bound(std::size_t piece) const {
+    return confusion_from({.below = {below_[piece].events, below_[piece + 1].others}});
+  }
   /// The counts at each of some rising cut-offs on the probability.
   std::vector<CutoffPoint> at_cutoffs(std::span<const double> cutoffs) const;
   /// The rank of the first observation, from `first` on, whose probability reaches the cut-off.

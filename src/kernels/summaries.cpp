@@ -1,28 +1,22 @@
 #include "kernels/summaries.hpp"
 
-#include <algorithm>
 #include <array>
+#include <bit>
+#include <cstdint>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/summaries.cpp"
-#include <hwy/foreach_target.h>  // must come before highway.h
+#include <hwy/foreach_target.h>
+// This must follow foreach_target.h.
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace oddsmith::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Doubles = hn::ScalableTag<double>;
+using Doubles = hn::CappedTag<double, 8>;
 
-/// The vector that starts at `first`, filled up with NaN at the end of the numbers.
-HWY_INLINE hn::Vec<Doubles> load_padded(std::span<const double> numbers, std::size_t first) {
-  const Doubles d;
-  if (HWY_LIKELY(first + hn::Lanes(d) <= numbers.size())) return hn::LoadU(d, &numbers[first]);
-  std::array<double, hn::MaxLanes(d)> padded{};
-  padded.fill(NAN);
-  std::ranges::copy(numbers.subspan(first), padded.begin());
-  return hn::LoadU(d, padded.data());
-}
+// NOLINTBEGIN(misc-use-internal-linkage): Highway finds these in each target's namespace.
 
 void add_moments(std::span<const double> numbers, double centre, Moments& moments) {
   const Doubles d;
@@ -32,7 +26,7 @@ void add_moments(std::span<const double> numbers, double centre, Moments& moment
   auto squares = hn::Zero(d);
   std::size_t count = 0;
   for (std::size_t i = 0; i < numbers.size(); i += hn::Lanes(d)) {
-    const auto x = load_padded(numbers, i);
+    const auto x = hn::LoadU(d, &numbers[i]);
     const auto present = hn::Eq(x, x);
     const auto difference = hn::IfThenElseZero(present, hn::Sub(x, hn::Set(d, centre)));
     count += hn::CountTrue(d, present);
@@ -51,24 +45,39 @@ void add_moments(std::span<const double> numbers, double centre, Moments& moment
 std::size_t scan_bracket(std::span<const double> numbers, double low, double high,
                          BracketCounts& counts, double* between) {
   const Doubles d;
+  const hn::RebindToSigned<Doubles> integers;
+  const auto counted = [&](auto tally, auto mask) {
+    return hn::Sub(tally, hn::BitCast(integers, hn::VecFromMask(d, mask)));
+  };
   const auto lows = hn::Set(d, low);
   const auto highs = hn::Set(d, high);
-  BracketCounts local = counts;
+  auto below_low = hn::Zero(integers);
+  auto up_to_low = hn::Zero(integers);
+  auto up_to_high = hn::Zero(integers);
   std::size_t copied = 0;
-  for (std::size_t i = 0; i < numbers.size(); i += hn::Lanes(d)) {
-    const auto x = load_padded(numbers, i);
-    const auto up_to_low = hn::Le(x, lows);
-    local.below_low += hn::CountTrue(d, hn::Lt(x, lows));
-    local.up_to_low += hn::CountTrue(d, up_to_low);
-    local.up_to_high += hn::CountTrue(d, hn::Le(x, highs));
-    const auto inside = hn::AndNot(up_to_low, hn::Lt(x, highs));
-    // Not CompressStore: some processors are slow to compress straight to memory.
-    hn::StoreU(hn::Compress(x, inside), d, between + copied);
-    copied += hn::CountTrue(d, inside);
+  for (std::size_t first = 0; first < numbers.size(); first += summary_stride) {
+    // Few numbers are inside, so marking them beats compressing each vector.
+    std::uint64_t inside = 0;
+    for (std::size_t i = 0; i < summary_stride; i += hn::Lanes(d)) {
+      const auto x = hn::LoadU(d, &numbers[first + i]);
+      below_low = counted(below_low, hn::Lt(x, lows));
+      up_to_low = counted(up_to_low, hn::Le(x, lows));
+      up_to_high = counted(up_to_high, hn::Le(x, highs));
+      std::array<std::uint8_t, 8> bits{};
+      hn::StoreMaskBits(d, hn::AndNot(hn::Le(x, lows), hn::Lt(x, highs)), bits.data());
+      inside |= std::uint64_t{bits[0]} << i;
+    }
+    for (; inside != 0; inside &= inside - 1) {
+      between[copied++] = numbers[first + std::countr_zero(inside)];
+    }
   }
-  counts = local;
+  counts.below_low += hn::GetLane(hn::SumOfLanes(integers, below_low));
+  counts.up_to_low += hn::GetLane(hn::SumOfLanes(integers, up_to_low));
+  counts.up_to_high += hn::GetLane(hn::SumOfLanes(integers, up_to_high));
   return copied;
 }
+
+// NOLINTEND(misc-use-internal-linkage)
 
 }  // namespace oddsmith::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

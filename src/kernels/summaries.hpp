@@ -8,6 +8,9 @@
 
 namespace oddsmith {
 
+/// The count of numbers must be a multiple of this. Fill up with NaN.
+inline constexpr std::size_t summary_stride = 64;
+
 struct Moments {
   std::size_t count = 0;
   double min = HUGE_VAL;
@@ -24,9 +27,6 @@ struct BracketCounts {
   std::size_t up_to_low = 0;
   std::size_t up_to_high = 0;
 };
-
-/// The room that `scan_bracket` needs beyond the numbers that it copies.
-inline constexpr std::size_t scan_slack = 64;
 
 /// Adds to the counts, copies the numbers strictly between the bounds, and returns how many it
 /// copied.
