@@ -40,6 +40,10 @@ void Data::declare_options(Arguments& arguments) {
   arguments.option(
       "--na", "A,B", "Further values that mean missing",
       [this](const std::string& value) { append(options.na, split_list(value)); }, Times::repeated);
+  arguments.option("--label-case", "RULE", "merge or keep labels that differ only in letter case",
+                   choice({"merge", "keep"}, [this](int index) {
+                     label_case = index == 0 ? LabelCase::merge : LabelCase::keep;
+                   }));
   arguments.option("--encoding", "NAME",
                    "If not UTF-8: cp949, shift_jis, windows-1252, utf-16, ...",
                    text_into(options.encoding));
@@ -67,8 +71,15 @@ ColumnChooser Data::with_filter(ColumnChooser choose) const {
   };
 }
 
-Table Data::read(ColumnChooser choose, LabelCase label_case) const {
-  Table table = read_table(path, options, with_filter(std::move(choose)));
+void Data::refuse_idle_label_case() const {
+  if (label_case != LabelCase::refuse && !where) {
+    throw InputError("--label-case has no effect without a FORMULA or --where. Leave it out.");
+  }
+}
+
+Table Data::read(ColumnChooser choose) const {
+  refuse_overwriting(path, "-");
+  const Table table = read_table(path, options, with_filter(std::move(choose)));
   return where ? table.where(*where, label_case) : table;
 }
 
@@ -94,10 +105,6 @@ void ModelDefinition::declare_options(Arguments& arguments, const std::string& h
                    Times::repeated);
   arguments.option("--family", "NAME", "binary or multinomial, where the outcome leaves it open",
                    choice_into<Family>(options.family, {"binary", "multinomial"}));
-  arguments.option("--label-case", "RULE", "merge or keep labels that differ only in letter case",
-                   choice({"merge", "keep"}, [this](int index) {
-                     options.label_case = index == 0 ? LabelCase::merge : LabelCase::keep;
-                   }));
   arguments.option("--weights", "COLUMN", "Frequencies: how many observations each row stands for",
                    text_into(options.weights));
   arguments.option("--sampling-weights", "COLUMN", "Survey weights, with sandwich errors",
@@ -116,8 +123,8 @@ void ModelDefinition::declare_options(Arguments& arguments, const std::string& h
 }
 
 void ModelDefinition::refuse_options(const Arguments& arguments, bool allow_weights) {
-  for (const char* name : {"--event", "--factor", "--reference", "--family", "--label-case",
-                           "--vcov", "--cluster", "--firth", "--case-control", "--prevalence"}) {
+  for (const char* name : {"--event", "--factor", "--reference", "--family", "--vcov", "--cluster",
+                           "--firth", "--case-control", "--prevalence"}) {
     if (!arguments.given(name)) continue;
     throw InputError(fmt::format(
         "{} has no effect with --model, because the saved model settles it. Give it to 'fit' when "
@@ -132,12 +139,14 @@ void ModelDefinition::refuse_options(const Arguments& arguments, bool allow_weig
 }
 
 Fit ModelDefinition::fit_to(const Data& data, const std::optional<std::string>& compared) const {
-  const auto choose = [&](const std::vector<std::string>& names) {
-    ColumnNeeds needs = columns_needed(formula, names, options);
-    if (compared) add_needs(needs, columns_needed(*compared, names, options));
+  ModelOptions all = options;
+  all.label_case = data.label_case;
+  const Table table = data.read([&](const std::vector<std::string>& names) {
+    ColumnNeeds needs = columns_needed(formula, names, all);
+    if (compared) add_needs(needs, columns_needed(*compared, names, all));
     return needs;
-  };
-  return fit(formula, data.read(choose, options.label_case), options);
+  });
+  return fit(formula, table, all);
 }
 
 void Output::declare(Arguments& arguments) {

@@ -20,12 +20,15 @@ struct Data {
   std::string path;
   ReadOptions options;
   std::optional<std::string> where;
+  LabelCase label_case = LabelCase::refuse;
 
   void declare_path(Arguments& arguments);
   void declare_options(Arguments& arguments);
   /// Adds the columns of `--where` to the chosen ones.
   ColumnChooser with_filter(ColumnChooser choose) const;
-  Table read(ColumnChooser choose, LabelCase label_case = LabelCase::refuse) const;
+  /// For a command that has no formula, in which only `--where` compares labels.
+  void refuse_idle_label_case() const;
+  Table read(ColumnChooser choose) const;
 };
 
 void declare_factor(Arguments& arguments, std::vector<std::string>& columns);

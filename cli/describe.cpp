@@ -17,6 +17,7 @@ class DescribeCommand : public Command {
   }
 
   void run(const Arguments& /*arguments*/) override {
+    data_.refuse_idle_label_case();
     const Table table = data_.read([this](const std::vector<std::string>& names) {
       return ColumnNeeds{.any_type = names, .factors = options_.factor};
     });

@@ -70,7 +70,10 @@ class EvaluateCommand : public Command {
     if (arguments.given("FORMULA") == model_path_.has_value()) {
       throw InputError("evaluate needs either a FORMULA to fit or a saved --model, and not both.");
     }
-    if (model_path_) ModelDefinition::refuse_options(arguments, true);
+    if (model_path_) {
+      ModelDefinition::refuse_options(arguments, true);
+      data_.refuse_idle_label_case();
+    }
     if (arguments.given("--vcov")) {
       throw InputError("--vcov has no effect here: no figure rests on the coefficients' errors.");
     }

@@ -36,6 +36,7 @@ class PredictCommand : public Command {
   void run(const Arguments& arguments) override {
     if (!model_path_) throw InputError("predict needs --model FILE, as saved by 'fit --save'.");
     ModelDefinition::refuse_options(arguments, false);
+    data_.refuse_idle_label_case();
     const Model model = Model::load(*model_path_);
     if (model.facts().family != Family::binary && arguments.given("--level")) {
       throw InputError(
@@ -63,7 +64,7 @@ class PredictCommand : public Command {
     }
     const bool other_table =
         ending == ".csv" || ending == ".tsv" || ending == ".gz" || ending == ".zst";
-    if (ending == ".parquet" || (other_table && output_.format != Format::csv)) {
+    if (ending == ".parquet" || ending == ".pq" || (other_table && output_.format != Format::csv)) {
       throw InputError("--format contradicts the name of the " + ending + " file. Leave it out.");
     }
   }
@@ -76,19 +77,17 @@ class PredictCommand : public Command {
       needs.verbatim.insert(needs.verbatim.end(), keep_.begin(), keep_.end());
       return needs;
     };
-    PredictionNotes notes;
-    std::optional<RowFilter> filter;
-    if (data_.where) filter.emplace(*data_.where);
+    PredictionTally tally;
     const auto consume = [&](const Table& piece, std::size_t first_row) {
-      const Predictions predictions =
-          model.predict(filter ? filter->apply(piece) : piece, options_);
-      notes.add(predictions, piece.rows());
-      write(piece, first_row, predictions);
+      const Predictions predictions = model.predict(
+          data_.where ? piece.where(*data_.where, data_.label_case, true) : piece, options_);
+      tally.add(predictions, piece.rows());
+      if (!predictions.row.empty()) write(piece, first_row, predictions);
     };
-    auto all = read_pieces(data_.path, data_.options, data_.with_filter(choose), consume);
-    if (filter) all.push_back(filter->finish());
-    std::ranges::copy(notes.notes(), std::back_inserter(all));
-    return all;
+    auto notes = read_pieces(data_.path, data_.options, data_.with_filter(choose), consume);
+    if (tally.listed() == 0) throw InputError("No rows meet the condition of --where.");
+    std::ranges::copy(tally.notes(), std::back_inserter(notes));
+    return notes;
   }
 
   void write_data_file(const Model& model) const {
@@ -103,6 +102,7 @@ class PredictCommand : public Command {
   }
 
   void write_document(const Model& model) const {
+    if (!path_) refuse_overwriting(data_.path, "-");
     const auto file = open_output("-o", path_, {data_.path, model_path_});
     const auto write = [&](const std::string& text) {
       file ? file->write(text) : write_output(text);

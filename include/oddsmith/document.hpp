@@ -23,10 +23,11 @@ struct DataColumn {
   /// NaN is a number that does not exist or is withheld.
   std::variant<std::vector<double>, std::vector<std::int64_t>, Labels> values;
   bool align_left = false;
+  std::string alias;  ///< replaces the flat name
 
   std::size_t size() const;
   /// The name for CSV and data frames, such as `wald_p_value`.
-  std::string flat_name() const { return group.empty() ? name : group + "_" + name; }
+  std::string flat_name() const;
 };
 
 struct DataTable {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <ostream>
@@ -31,16 +30,19 @@ Document present(const Predictions& predictions, const Table& piece, std::size_t
                  const std::vector<std::string>& keep);
 
 /// Gathers the notes of predictions that are made piece by piece, so that counts cover them all.
-class PredictionNotes {
+class PredictionTally {
  public:
   /// `rows` counts those of the piece that a filter left out too.
   void add(const Predictions& predictions, std::size_t rows);
+  std::size_t listed() const { return listed_; }
   std::vector<std::string> notes() const;
 
  private:
   std::size_t rows_ = 0;
-  std::array<std::size_t, 5> by_status_{};
-  std::vector<std::string> others_;
+  std::size_t listed_ = 0;
+  std::size_t missing_ = 0;
+  std::size_t unseen_ = 0;
+  std::vector<std::string> notes_;
 };
 
 /// Table: "cutoffs", the ROC point and the metrics at `count` of `evaluation.cutoffs`.

@@ -55,7 +55,6 @@ Evaluation evaluate_rows(const ScoredRows& rows, const EvaluateOptions& options)
     result.model.n = frequencies ? std::accumulate(rows.weight.begin(), rows.weight.end(), 0.0)
                                  : static_cast<double>(rows.outcome.size());
     result.model.rows_dropped = rows.rows_dropped;
-    result.model.missing.clear();
   }
   result.model.robust_errors.clear();
   note_validity(rows, result);

@@ -20,6 +20,11 @@ std::size_t DataColumn::size() const {
   return std::get<std::vector<std::int64_t>>(values).size();
 }
 
+std::string DataColumn::flat_name() const {
+  if (!alias.empty()) return alias;
+  return group.empty() ? name : group + "_" + name;
+}
+
 const DataTable& Document::table(std::string_view name) const {
   std::vector<std::string> names;
   names.reserve(tables.size());

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "oddsmith/error.hpp"
 #include "oddsmith/present.hpp"
 #include "present/builders.hpp"
 #include "present/numbers.hpp"
@@ -61,21 +60,11 @@ void add_prediction_columns(DataTable& table, const Predictions& predictions) {
     return;
   }
   for (std::size_t k = 0; k < predictions.probabilities.size(); ++k) {
-    table.columns.push_back(
-        {"probabilities", predictions.classes[k], predictions.probabilities[k]});
-  }
-}
-
-void refuse_repeated_names(const DataTable& table) {
-  std::vector<std::string> names;
-  for (const DataColumn& column : table.columns) {
-    const std::string& name = column.group.empty() ? column.name : column.group;
-    if (std::ranges::find(names, name) != names.end()) {
-      throw InputError(fmt::format(
-          "The predictions already have a column {}, so one of that name cannot be kept.",
-          quote(name)));
-    }
-    if (column.group.empty()) names.push_back(name);
+    const std::string& name = predictions.classes[k];
+    table.columns.push_back({.group = "probabilities",
+                             .name = name,
+                             .values = predictions.probabilities[k],
+                             .alias = "probability_" + name});
   }
 }
 
@@ -87,13 +76,20 @@ Document present(const Predictions& predictions, const Table& piece, std::size_t
   for (std::int64_t& row : rows) row += static_cast<std::int64_t>(first_row);
   const auto table = std::make_shared<DataTable>(DataTable{.name = "rows"});
   table->columns.push_back({"", "row", std::move(rows)});
-  for (const std::string& name : keep) {
-    table->columns.push_back(kept_column(predictions, piece, name));
-  }
   add_prediction_columns(*table, predictions);
-  refuse_repeated_names(*table);
+  auto& columns = table->columns;
+  for (std::size_t i = 0; i < keep.size(); ++i) {
+    DataColumn kept = kept_column(predictions, piece, keep[i]);
+    const auto clashes = [&](const DataColumn& other) {
+      return other.flat_name() == kept.name || other.group == kept.name;
+    };
+    while (std::ranges::any_of(columns, clashes)) kept.name.insert(0, "input_");
+    columns.insert(columns.begin() + 1 + i, std::move(kept));
+  }
 
-  Document document{.tables = {table}, .title = "Predictions", .notes = predictions.notes};
+  PredictionTally tally;
+  tally.add(predictions, predictions.row.size());
+  Document document{.tables = {table}, .title = "Predictions", .notes = tally.notes()};
   document.entries = {{"", "outcome_classes", predictions.classes}};
   Section about;
   if (predictions.family == Family::binary) {
@@ -115,15 +111,28 @@ Document present(const Predictions& predictions, const Table& piece, std::size_t
 
 Document present(const Predictions& predictions) { return present(predictions, {}, 0, {}); }
 
-void PredictionNotes::add(const Predictions& predictions, std::size_t rows) {
+void PredictionTally::add(const Predictions& predictions, std::size_t rows) {
   rows_ += rows;
-  for (const RowStatus status : predictions.status)
-    ++by_status_.at(static_cast<std::size_t>(status));
+  listed_ += predictions.row.size();
+  missing_ += std::ranges::count(predictions.status, RowStatus::missing);
+  unseen_ += std::ranges::count(predictions.status, RowStatus::unseen_level);
   for (const std::string& note : predictions.notes) {
-    if (std::ranges::find(others_, note) == others_.end()) others_.push_back(note);
+    if (std::ranges::find(notes_, note) == notes_.end()) notes_.push_back(note);
   }
 }
 
-std::vector<std::string> PredictionNotes::notes() const { return others_; }
+std::vector<std::string> PredictionTally::notes() const {
+  std::vector<std::string> notes = notes_;
+  if (listed_ < rows_) {
+    notes.push_back(
+        fmt::format("The condition keeps {} of {}.", count_text(listed_), counted(rows_, "row")));
+  }
+  const std::string unscored = joined(
+      {missing_ > 0 ? counted(missing_, "row") + " with a missing value" : "",
+       unseen_ > 0 ? counted(unseen_, "row") + " with a level that the model never saw" : ""},
+      ", and ");
+  if (!unscored.empty()) notes.push_back("Not scored: " + unscored + ".");
+  return notes;
+}
 
 }  // namespace oddsmith

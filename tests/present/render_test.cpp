@@ -169,7 +169,7 @@ TEST(Parts, AddUpToTheWhole) {
     std::string text = renderer.add(present(predictions_of(0, 40)));
     text += renderer.add(present(predictions_of(40, 0)));
     text += renderer.add(present(predictions_of(40, 50)));
-    EXPECT_EQ(text + renderer.finish(whole.notes), render(present(whole), format));
+    EXPECT_EQ(text + renderer.finish(present(whole).notes), render(present(whole), format));
   }
 }
 
