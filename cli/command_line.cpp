@@ -28,6 +28,12 @@ CLI::callback_t each_value(std::string name, Setter set) {
 /// Shows an option as `--level P`, without the parser's marks for repetition and need.
 class HelpFormatter : public CLI::Formatter {
  public:
+  std::string make_groups(const CLI::App* app, CLI::AppFormatMode mode) const override {
+    std::string text = Formatter::make_groups(app, mode);
+    for (std::size_t at = 0; (at = text.find("\n\n\n")) != std::string::npos;) text.erase(at, 1);
+    return text;
+  }
+
   std::string make_option_opts(const CLI::Option* option) const override {
     return option->get_type_name().empty() ? "" : " " + option->get_type_name();
   }
@@ -47,10 +53,15 @@ std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
   }
   const std::string& name = chosen.front()->get_name();
   const std::string help = fmt::format("See 'oddsmith {} --help'.", name);
+  for (const CLI::Option* option : chosen.front()->get_options()) {
+    if (option->count() > 1 && option->get_multi_option_policy() == CLI::MultiOptionPolicy::Throw) {
+      return fmt::format("{} is given more than once. Keep one.", option->get_name());
+    }
+  }
   if (extras.empty()) return fmt::format("{}. {}", error.what(), help);
-  const auto option = std::ranges::find_if(
+  const auto unknown = std::ranges::find_if(
       extras, [](const std::string& word) { return word.size() > 1 && word.starts_with('-'); });
-  if (option != extras.end()) return fmt::format("{} has no option {}. {}", name, *option, help);
+  if (unknown != extras.end()) return fmt::format("{} has no option {}. {}", name, *unknown, help);
   return fmt::format(
       "'{}' was not expected. Put quotes around a formula or any value with spaces; see "
       "'oddsmith {} --help'.",

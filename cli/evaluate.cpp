@@ -108,7 +108,7 @@ class EvaluateCommand : public Command {
 }  // namespace
 
 NamedCommand evaluate_command() {
-  return {"evaluate", "Judge a model's predictions: cut-offs, confusion table, ROC, calibration",
+  return {"evaluate", "Judge predictions: cut-offs, confusion table, ROC, calibration",
           std::make_unique<EvaluateCommand>()};
 }
 

@@ -96,9 +96,12 @@ Setter columns_into(std::vector<std::string>& target) {
 
 Setter pairs(std::function<bool(std::string name, std::string value)> add) {
   return [add = std::move(add)](const std::string& text) {
-    const auto is_pair = [](const std::string& item) { return find_outside(item, '=') != nowhere; };
+    const auto is_pair = [](const std::string& item) {
+      const std::size_t sign = find_outside(item, '=');
+      return sign != nowhere && sign > 0 && item[sign - 1] != '<' && item[sign - 1] != '>';
+    };
     std::vector<std::string> items = split_list(text);
-    // Otherwise the comma belongs to a value, as in "city=Seoul, Korea".
+    // Otherwise the comma belongs to a value, as in "city=Seoul, Korea" or "age=>5, <=9".
     if (!std::ranges::all_of(items, is_pair)) items = {text};
     for (const std::string& item : items) {
       const std::size_t sign = find_outside(item, '=');

@@ -100,6 +100,17 @@ void add_risk_figures(const BinaryScores& rows, const Ranking& ranking, bool ind
   }
 }
 
+/// It passes through the peak that a plot marks when no rule has chosen one.
+std::vector<CutoffPoint> curve_of(const Ranking& ranking, const ModelFacts& model) {
+  std::vector<double> cutoffs = curve_cutoffs(ranking);
+  if (has_both(ranking.totals())) {
+    const double peak =
+        choose_cutoff(ranking, {knows_risks(model) ? Kind::mcc : Kind::youden}, {}, model);
+    cutoffs.insert(std::ranges::lower_bound(cutoffs, peak), peak);
+  }
+  return ranking.at_cutoffs(cutoffs);
+}
+
 void note_design(Evaluation& result) {
   if (result.model.prevalence) {
     result.notes.emplace_back(
@@ -157,7 +168,7 @@ void evaluate_binary(const BinaryScores& rows, bool independent, const EvaluateO
   }
   if (knows_risks(result.model)) add_risk_figures(rows, ranking, independent, result);
 
-  if (options.curve) result.curve = ranking.at_cutoffs(curve_cutoffs(ranking));
+  if (options.curve) result.curve = curve_of(ranking, result.model);
   if (options.cutoff_table) {
     result.cutoffs = ranking.at_cutoffs(grid.empty() ? distinct_cutoffs(ranking) : grid);
   }

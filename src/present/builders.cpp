@@ -48,6 +48,15 @@ std::string design_text(const ModelFacts& model) {
   return model.case_control ? "case-control, with no prevalence given" : "";
 }
 
+void align_points(std::vector<std::string>& cells) {
+  const auto tail = [](const std::string& cell) {
+    return cell.size() - std::min(cell.find('.'), cell.size());
+  };
+  std::size_t longest = 0;
+  for (const std::string& cell : cells) longest = std::max(longest, tail(cell));
+  for (std::string& cell : cells) cell.append(longest - tail(cell), ' ');
+}
+
 void add_model_entries(Document& document, const ModelFacts& model) {
   const bool binary = model.family == Family::binary;
   std::vector<std::string> classes;
@@ -91,6 +100,7 @@ std::shared_ptr<const DataTable> Grid::finish() {
   for (std::size_t j = 0; j < cells_.size(); ++j) {
     if (std::ranges::all_of(cells_[j], &std::string::empty)) continue;
     const Heading& heading = headings_[j];
+    if (heading.align_points) align_points(cells_[j]);
     table.columns.push_back(
         {heading.group, heading.name, labels_of(std::move(cells_[j])), heading.align_left});
   }

@@ -78,8 +78,14 @@ class Grid {
     std::string name;
     std::string group;
     bool align_left = false;
+    bool align_points = false;
   };
   static Heading left(std::string name) { return {.name = std::move(name), .align_left = true}; }
+
+  /// For numbers whose decimals differ from row to row.
+  static Heading on_point(std::string name) {
+    return {.name = std::move(name), .align_points = true};
+  }
 
   explicit Grid(std::vector<Heading> headings)
       : headings_(std::move(headings)), cells_(headings_.size()) {}

@@ -88,7 +88,9 @@ class Ruler {
   double share(double value) const { return (value / step_ - first_) / steps_; }
   std::string label(int tick) const {
     const double value = (first_ + tick) * step_;
-    return percent_ ? percent_text(value) : significant_text(value, 6);
+    const int decimals = static_cast<int>(std::ceil(-std::log10(step_) - 1e-9));
+    if (percent_) return percent_text(value);
+    return decimals > 0 && decimals <= 4 ? fixed_text(value, decimals) : significant_text(value, 6);
   }
 
  private:

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "oddsmith/present.hpp"
 #include "present/builders.hpp"
+#include "present/escape.hpp"
 #include "present/numbers.hpp"
 
 namespace oddsmith {
@@ -79,12 +80,13 @@ void add_agreement_facts(Section& section, const Evaluation& evaluation) {
                   m.accuracy_p.defined() ? "is accuracy higher? " + p_phrase(m.accuracy_p) : ""));
   add_fact(section, "Kappa", figure(m.kappa));
   add_fact(section, "MCC", figure(m.mcc));
-  add_fact(section, "McNemar's test", p_phrase(m.mcnemar_p));
+  add_fact(section, evaluation.classes.size() > 2 ? "Bowker's test" : "McNemar's test",
+           p_phrase(m.mcnemar_p));
 }
 
 Section confusion_section(const ModelFacts& model, const Matrix& table) {
   std::vector<Grid::Heading> headings{Grid::left("Observed")};
-  for (const Count& item : model.classes) headings.push_back({item.name, "Predicted"});
+  for (const Count& item : model.classes) headings.push_back({shorten(item.name, 40), "Predicted"});
   Grid grid(std::move(headings));
   for (std::size_t i = 0; i < table.rows(); ++i) {
     std::vector<std::string> row{model.classes[i].name};
@@ -110,10 +112,10 @@ std::string cutoff_text(const Evaluation& evaluation) {
 Section classification_section(const Evaluation& evaluation) {
   const Metrics& m = evaluation.metrics;
   Section section{.title = "At the cut-off"};
-  add_fact(section, "Sensitivity", figure(m.sensitivity, "of events are predicted (recall)"));
-  add_fact(section, "Specificity", figure(m.specificity, "of non-events are predicted"));
-  add_fact(section, "PPV", figure(m.ppv, "of predicted events are right (precision)"));
-  add_fact(section, "NPV", figure(m.npv, "of predicted non-events are right"));
+  add_fact(section, "Sensitivity", figure(m.sensitivity, "share of events called right (recall)"));
+  add_fact(section, "Specificity", figure(m.specificity, "share of non-events called right"));
+  add_fact(section, "PPV", figure(m.ppv, "share of predicted events that are right (precision)"));
+  add_fact(section, "NPV", figure(m.npv, "share of predicted non-events that are right"));
   add_fact(section, "Balanced accuracy", figure(m.balanced_accuracy));
   add_fact(section, "F1", figure(m.f1));
   add_agreement_facts(section, evaluation);

@@ -83,7 +83,8 @@ Panel probability_panel(const Evaluation& evaluation, const Curve& curve) {
           .x = {.title = evaluation.model.prevalence ? "The population, from lowest to highest"
                                                      : "Rows, from lowest to highest",
                 .percent = true},
-          .y = {kind + " of " + classes[1].name, 0, highest_probability(evaluation, curve)},
+          .y = {fmt::format("{} of {} = {}", kind, evaluation.model.outcome, classes[1].name), 0,
+                highest_probability(evaluation, curve)},
           .series = {
               negative,
               positive,
@@ -121,7 +122,7 @@ Panel cutoff_panel(const Evaluation& evaluation, const Curve& curve) {
     for (const Point& point : series.points) lowest = std::fmin(lowest, point.y);
   }
   lowest = lowest < -0.02 ? lowest : 0;
-  const std::string subtitle = fmt::format("{} is best, {}, at {}", lines[0].label,
+  const std::string subtitle = fmt::format("The best {} is {}, at {}", lines[0].label,
                                            fixed_text(best.y, 3), significant_text(best.x, 3));
   lines.insert(lines.begin(), {"Best " + lines[0].label, lines[0].ink, Stroke::marker, {best}});
   lines.push_back(line("Sensitivity", Ink::orange, Stroke::dashed, &Rates::sensitivity));
@@ -131,7 +132,7 @@ Panel cutoff_panel(const Evaluation& evaluation, const Curve& curve) {
   return {.title = "Metrics against the cut-off",
           .subtitle = std::isnan(best.y) ? "" : subtitle,
           .x = {"Cut-off", 0, highest_probability(evaluation, curve)},
-          .y = {"", lowest, 1},
+          .y = {"Value", lowest, 1},
           .series = std::move(lines)};
 }
 

@@ -51,7 +51,7 @@ std::string significant_text(double value, int digits) {
   if (!std::isfinite(value)) return not_finite_text(value);
   if (value == 0) return "0";
   const int whole_digits = magnitude(value) + 1;
-  if (whole_digits >= digits && whole_digits <= 15) return fixed_text(value, 0);
+  if (whole_digits >= digits && whole_digits <= std::max(digits, 10)) return fixed_text(value, 0);
   return fmt::format("{:.{}g}", value, digits);
 }
 
@@ -84,15 +84,19 @@ int ratio_decimals(const LogOdds& log_odds) {
   int decimals = std::isfinite(spread) && spread > 0 ? std::max(3, 2 - magnitude(spread)) : 3;
   // A bound that printed as 1.000 would not say on which side of 1 it lies.
   for (const double bound : {log_odds.conf_low, log_odds.conf_high}) {
-    if (std::isfinite(bound) && bound != 0) decimals = std::max(decimals, -magnitude(bound));
+    if (std::isfinite(bound) && bound != 0)
+      decimals = std::max(decimals, std::min(-magnitude(bound), 9));
   }
-  return std::min(decimals, 15);
+  return decimals;
 }
 
 std::string ratio_text(double log_ratio, int decimals) {
   const double ratio = std::exp(log_ratio);
   if (!std::isfinite(log_ratio)) return significant_text(ratio, 1);
   if (ratio < 1e-3 || ratio >= 1e5) return power_of_ten_text(log_ratio / std::numbers::ln10, 2);
+  if (decimals > 9) {
+    return fmt::format("1 {} {:.2e}", log_ratio < 0 ? '-' : '+', std::abs(std::expm1(log_ratio)));
+  }
   if (ratio >= 10) return fixed_text(ratio, std::max(0, 3 - magnitude(ratio)));
   return fixed_text(ratio, std::max(decimals, 2 - magnitude(ratio)));
 }

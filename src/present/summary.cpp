@@ -110,7 +110,8 @@ std::vector<std::string> coefficient_remarks(Coefficients all) {
 
 Section ratio_section(const Summary& summary, Coefficients coefficients) {
   const std::string level = percent_text(summary.level);
-  Grid grid({Grid::left(""), Grid::left(""), {"Odds ratio"}, {level + " low"}, {level + " high"}});
+  Grid grid({Grid::left(""), Grid::left(""), Grid::on_point("Odds ratio"),
+             Grid::on_point(level + " low"), Grid::on_point(level + " high")});
   const auto add = [&](const std::string& term, const std::string& per, const LogOdds& log_odds,
                        double step) {
     const auto ratio = ratio_cells(log_odds, step);

@@ -55,3 +55,13 @@ def test_examples_print_what_they_show(oddsmith, page):
         page.write_text(true_text, encoding="utf-8")
     else:
         assert text == true_text, "Run with ODDSMITH_REWRITE_DOCS=1, then check the prose."
+
+
+def test_the_tutorial_shows_the_plot_that_it_draws(oddsmith):
+    shown = ROOT / "docs/evaluation.svg"
+    steps = STEP.findall("".join(BLOCK.findall((ROOT / "docs/tutorial.md").read_text("utf-8"))))
+    command = next(command for command, _ in steps if "--plot" in command)
+    oddsmith.run(*shlex.split(command.replace("\\\n", ""))[1:])
+    if os.environ.get("ODDSMITH_REWRITE_DOCS") == "1":
+        shown.write_bytes(Path("evaluation.svg").read_bytes())
+    assert shown.read_bytes() == Path("evaluation.svg").read_bytes()

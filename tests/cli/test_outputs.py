@@ -115,6 +115,6 @@ def test_a_plot_of_many_rows_is_small_and_keeps_labels_as_text(oddsmith):
     Path("t.csv").write_text("y,x\n" + "".join(lines), encoding="utf-8")
     result = oddsmith.json("evaluate", "t.csv", "y ~ x", "--event", event, "--plot", "p.svg")
     texts = list(ElementTree.parse("p.svg").getroot().itertext())
-    assert f"Probability of {event}" in texts
+    assert f"Probability of y = {event}" in texts
     assert any(text.startswith(f"AUC {result['auc']['estimate']:.3f}") for text in texts)
     assert Path("p.svg").stat().st_size < 40_000

@@ -38,10 +38,11 @@ def on_terminal(oddsmith, *words, feed=None, **environment):
 
 @pytest.mark.parametrize("command", ["describe", "fit", "test", "evaluate", "predict"])
 def test_help_has_examples_and_fits_the_page(oddsmith, command):
-    assert command in oddsmith.run("--help").stdout
+    overview = oddsmith.run("--help").stdout
+    assert command in overview
     text = oddsmith.run(command, "--help").stdout
     assert f"Examples:\n  oddsmith {command} " in text
-    assert max(map(len, text.splitlines())) <= 100
+    assert max(map(len, (overview + text).splitlines())) <= 100
     manual = (Path(__file__).parents[2] / "docs/commands.md").read_text(encoding="utf-8")
     assert [name for name in re.findall(r"--[a-z-]+", text) if f"`{name}" not in manual] == []
 
@@ -75,7 +76,7 @@ def test_bad_usage_names_its_cause(oddsmith, words, cause):
         ("fit", ["--threads", "0"], "whole number"),
         ("fit", ["--per", "age"], "NAME=VALUE"),
         ("fit", ["--per", "age=5", "--per", "age=6"], "each name"),
-        ("fit", ["--event", "Clinton"], "--event"),
+        ("fit", ["--event", "Clinton"], "--event is given more than once"),
         ("test", ["--level", "0.9"], "no effect"),
         ("test", ["--drop", "age", "--against", "vote ~ 1"], "only one"),
         ("evaluate", ["--cutoff-step", "0.1"], "no effect"),
@@ -132,7 +133,7 @@ def test_long_work_shows_progress_on_a_terminal(oddsmith):
 
 
 def test_control_characters_never_reach_the_terminal(oddsmith):
-    label = "\x1b]0;title\x07\u202e"
+    label = "z\x1b]0;title\x07\u202e"
     Path("t.csv").write_text("y,g\n" + f"0,a\n1,a\n0,{label}\n1,{label}\n" * 3, encoding="utf-8")
     oddsmith.run("fit", "t.csv", "y ~ g", "--save", "m.json")
     for words in (

@@ -40,6 +40,7 @@ TEST(Numbers, RoundingHidesNothing) {
 TEST(Numbers, AnOddsRatioNearOneGetsMoreDigits) {
   const LogOdds per_point{0.002264, 0.001094, 0.00012, 0.004409};
   EXPECT_EQ(ratio_cells(per_point), (Cells{"1.00227", "1.00012", "1.00442"}));
+  EXPECT_EQ(ratio_cells(per_point, 1e-12)[0], "1 + 2.26e-15");
   EXPECT_EQ(ratio_cells(per_point, 100), (Cells{"1.254", "1.012", "1.554"}));
 }
 
