@@ -77,15 +77,17 @@ class PredictCommand : public Command {
       needs.verbatim.insert(needs.verbatim.end(), keep_.begin(), keep_.end());
       return needs;
     };
+    std::optional<RowFilter> filter;
+    if (data_.where) filter.emplace(*data_.where, data_.label_case);
     PredictionTally tally;
     const auto consume = [&](const Table& piece, std::size_t first_row) {
-      const Predictions predictions = model.predict(
-          data_.where ? piece.where(*data_.where, data_.label_case, true) : piece, options_);
-      tally.add(predictions, piece.rows());
+      const Predictions predictions =
+          model.predict(filter ? filter->apply(piece) : piece, options_);
+      tally.add(predictions);
       if (!predictions.row.empty()) write(piece, first_row, predictions);
     };
     auto notes = read_pieces(data_.path, data_.options, data_.with_filter(choose), consume);
-    if (tally.listed() == 0) throw InputError("No rows meet the condition of --where.");
+    if (filter) notes.push_back(filter->finish());
     std::ranges::copy(tally.notes(), std::back_inserter(notes));
     return notes;
   }

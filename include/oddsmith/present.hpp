@@ -32,14 +32,10 @@ Document present(const Predictions& predictions, const Table& piece, std::size_t
 /// Gathers the notes of predictions that are made piece by piece, so that counts cover them all.
 class PredictionTally {
  public:
-  /// `rows` counts those of the piece that a filter left out too.
-  void add(const Predictions& predictions, std::size_t rows);
-  std::size_t listed() const { return listed_; }
+  void add(const Predictions& predictions);
   std::vector<std::string> notes() const;
 
  private:
-  std::size_t rows_ = 0;
-  std::size_t listed_ = 0;
   std::size_t missing_ = 0;
   std::size_t unseen_ = 0;
   std::vector<std::string> notes_;

@@ -88,7 +88,7 @@ Document present(const Predictions& predictions, const Table& piece, std::size_t
   }
 
   PredictionTally tally;
-  tally.add(predictions, predictions.row.size());
+  tally.add(predictions);
   Document document{.tables = {table}, .title = "Predictions", .notes = tally.notes()};
   document.entries = {{"", "outcome_classes", predictions.classes}};
   Section about;
@@ -111,9 +111,7 @@ Document present(const Predictions& predictions, const Table& piece, std::size_t
 
 Document present(const Predictions& predictions) { return present(predictions, {}, 0, {}); }
 
-void PredictionTally::add(const Predictions& predictions, std::size_t rows) {
-  rows_ += rows;
-  listed_ += predictions.row.size();
+void PredictionTally::add(const Predictions& predictions) {
   missing_ += std::ranges::count(predictions.status, RowStatus::missing);
   unseen_ += std::ranges::count(predictions.status, RowStatus::unseen_level);
   for (const std::string& note : predictions.notes) {
@@ -123,10 +121,6 @@ void PredictionTally::add(const Predictions& predictions, std::size_t rows) {
 
 std::vector<std::string> PredictionTally::notes() const {
   std::vector<std::string> notes = notes_;
-  if (listed_ < rows_) {
-    notes.push_back(
-        fmt::format("The condition keeps {} of {}.", count_text(listed_), counted(rows_, "row")));
-  }
   const std::string unscored = joined(
       {missing_ > 0 ? counted(missing_, "row") + " with a missing value" : "",
        unseen_ > 0 ? counted(unseen_, "row") + " with a level that the model never saw" : ""},

@@ -42,7 +42,7 @@ def test_describe_in_csv_has_a_row_for_each_level(oddsmith):
 
 def test_no_output_replaces_an_input(oddsmith, votes, model):
     os.link("votes.csv", "linked.csv")
-    os.symlink("model.json", "model.svg")
+    Path("model.svg").symlink_to("model.json")
     before = {name: Path(name).read_bytes() for name in ("votes.csv", "model.json")}
     oddsmith.refusal("fit", *votes, "--save", "./votes.csv")
     oddsmith.refusal("evaluate", *votes, "--table", "linked.csv")
@@ -50,7 +50,7 @@ def test_no_output_replaces_an_input(oddsmith, votes, model):
     for form in ("csv", "json"):
         for target in before:
             oddsmith.refusal("predict", "votes.csv", *model, "-o", target, "--format", form)
-    with open("votes.csv") as source:
+    with Path("votes.csv").open() as source:
         oddsmith.refusal("fit", "-", *votes[1:], "--save", "votes.csv", stdin=source)
     assert before == {name: Path(name).read_bytes() for name in before}
 
@@ -67,7 +67,7 @@ def test_a_failed_command_leaves_an_old_output_alone(oddsmith, votes):
 
 def test_predictions_keep_their_order_and_counts_across_pieces(oddsmith, model):
     count = 120_000
-    with open("new.csv", "w") as file:
+    with Path("new.csv").open("w") as file:
         file.write("id,age,ideology,party,padding\n")
         for i in range(count):
             party = "Green" if i % 1000 == 0 else "Democrat"

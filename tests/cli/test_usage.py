@@ -107,7 +107,7 @@ def test_a_reference_level_may_hold_a_comma_or_an_equals_sign(oddsmith):
 
 
 def test_a_full_disk_is_an_error(oddsmith, votes, model):
-    with open("/dev/full", "w") as full:
+    with Path("/dev/full").open("w") as full:
         for words in (["fit", *votes], ["predict", "votes.csv", *model, "--format", "csv"]):
             assert "No space left" in oddsmith.run(*words, stdout=full, status=1).stderr
 
