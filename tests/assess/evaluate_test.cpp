@@ -20,6 +20,7 @@ using ::testing::HasSubstr;
 /// Starting R and caret takes seconds, so one run serves every test.
 const Json& from_r() {
   static const Json json = testing::run_r(R"(
+    Sys.setenv(TZ = "UTC")  # or loading caret asks the system
     exact <- glm.control(epsilon = 1e-14, maxit = 100)
     overall <- function(m) with(as.list(m$overall), list(
       accuracy = Accuracy, accuracy_low = AccuracyLower, accuracy_high = AccuracyUpper,

@@ -23,7 +23,9 @@ PAGES = [
 
 
 def shows(shown, printed):
-    lines = ("(?:.*\n)*" if line == "..." else re.escape(line) + "\n" for line in shown.splitlines())
+    lines = (
+        "(?:.*\n)*" if line == "..." else re.escape(line) + "\n" for line in shown.splitlines()
+    )
     return re.fullmatch("".join(lines), printed) is not None
 
 

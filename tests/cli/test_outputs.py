@@ -56,7 +56,9 @@ def test_no_output_replaces_an_input(oddsmith, votes, model):
 
 
 def test_a_bad_output_path_is_refused_before_the_data_are_read(oddsmith):
-    assert "nowhere/m.json" in oddsmith.refusal("fit", "absent.csv", "y ~ x", "--save", "nowhere/m.json")
+    assert "nowhere/m.json" in oddsmith.refusal(
+        "fit", "absent.csv", "y ~ x", "--save", "nowhere/m.json"
+    )
 
 
 def test_a_failed_command_leaves_an_old_output_alone(oddsmith, votes):
