@@ -10,6 +10,7 @@
 #include "oddsmith/fit.hpp"
 #include "oddsmith/model.hpp"
 #include "oddsmith/options.hpp"
+#include "oddsmith/partitions.hpp"
 #include "oddsmith/plot.hpp"
 #include "oddsmith/present.hpp"
 #include "oddsmith/results.hpp"

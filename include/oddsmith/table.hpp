@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +15,8 @@
 struct ArrowArrayStream;
 
 namespace oddsmith {
+
+struct Partitions;
 
 enum class ColumnType {
   number,
@@ -111,6 +114,10 @@ class Table {
   /// The bytes that a computation may hold, where the user has set or the rows exceed a limit;
   /// otherwise 0.
   std::size_t memory_limit = 0;
+  /// Set if the rows lie in other processes (partitions.hpp). No batch can then be read.
+  std::shared_ptr<const Partitions> partitions;
+  /// Set if these are some of the rows of such a table: where they start in it.
+  std::optional<std::size_t> part_start;
 
  private:
   friend class RowFilter;

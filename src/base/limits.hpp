@@ -17,5 +17,7 @@ inline constexpr std::size_t coefficients = 5'000;
 inline constexpr std::size_t classes = 200;
 inline constexpr std::size_t polynomial_degree = 25;
 inline constexpr std::size_t spline_knots = 100;
+/// In a text column of a partitioned table, whose labels travel with each request (docs/spark.md).
+inline constexpr std::size_t partitioned_labels = 1'000'000;
 
 }  // namespace oddsmith::limits

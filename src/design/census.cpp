@@ -13,6 +13,7 @@
 #include "design/levels.hpp"
 #include "design/outcome.hpp"
 #include "design/sample.hpp"
+#include "design/shipping.hpp"
 #include "formula/pieces.hpp"
 #include "kernels/scan.hpp"
 #include "oddsmith/error.hpp"
@@ -336,6 +337,19 @@ void limit_levels(const Frame::State& frame, const Census& census) {
   }
 }
 
+Census count_rows(const Frame::State& frame, const CensusRules& rules) {
+  const std::vector<Piece> pieces = pieces_of(frame.table);
+  const auto part = [&](std::size_t index) {
+    Census census = Counter(frame, rules).count(pieces[index]);
+    if (census.rows_selected > limits::coefficients) limit_levels(frame, census);
+    return census;
+  };
+  return parallel_reduce(0, pieces.size(), part, [&](Census& left, const Census& right) {
+    left.merge(right);
+    limit_levels(frame, left);
+  });
+}
+
 }  // namespace
 
 void Census::merge(const Census& other) {
@@ -355,17 +369,10 @@ void Census::merge(const Census& other) {
 }
 
 Census take_census(const Frame::State& frame, const CensusRules& rules) {
-  const std::vector<Piece> pieces = pieces_of(frame.table);
-  if (pieces.empty()) throw InputError("The table has no data rows.");
-  const auto part = [&](std::size_t index) {
-    Census census = Counter(frame, rules).count(pieces[index]);
-    if (census.rows_selected > limits::coefficients) limit_levels(frame, census);
-    return census;
-  };
-  return parallel_reduce(0, pieces.size(), part, [&](Census& left, const Census& right) {
-    left.merge(right);
-    limit_levels(frame, left);
-  });
+  if (frame.table.rows() == 0) throw InputError("The table has no data rows.");
+  Census census = over_all_rows<count_rows, &Census::merge>(frame, rules);
+  if (frame.table.partitions) limit_levels(frame, census);
+  return census;
 }
 
 }  // namespace oddsmith

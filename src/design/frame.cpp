@@ -180,25 +180,21 @@ std::shared_ptr<Frame::State> apply(std::shared_ptr<const Encoding> encoding, co
 
 Frame Frame::learn(std::string_view formula, const Table& table, const ModelOptions& options,
                    Screening screening, const std::optional<std::string>& compared) {
-  Frame frame;
   Plan plan = make_plan(formula, table, options, compared);
   if (screening == Screening::trusting && !compared) {
     try {
-      frame.state_ = settle(std::move(plan), table, options, screening);
-      if (frame.state_) return frame;
+      if (auto state = settle(std::move(plan), table, options, screening))
+        return Frame(std::move(state));
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch)
       // The cause may lie in a row that a full screening drops.
     }
     plan = make_plan(formula, table, options, compared);
   }
-  frame.state_ = settle(std::move(plan), table, options, Screening::full);
-  return frame;
+  return Frame(settle(std::move(plan), table, options, Screening::full));
 }
 
 Frame Frame::for_prediction(std::shared_ptr<const Encoding> encoding, const Table& table) {
-  Frame frame;
-  frame.state_ = apply(std::move(encoding), table);
-  return frame;
+  return Frame(apply(std::move(encoding), table));
 }
 
 Frame Frame::for_evaluation(std::shared_ptr<const Encoding> encoding, const Table& table,
@@ -219,9 +215,7 @@ Frame Frame::for_evaluation(std::shared_ptr<const Encoding> encoding, const Tabl
   tally_rows(*state, census, options);
   total_classes(*state, census, outcome);
   number_clusters(*state, census);
-  Frame frame;
-  frame.state_ = state;
-  return frame;
+  return Frame(state);
 }
 
 const Table& Frame::table() const { return state_->table; }

@@ -78,6 +78,9 @@ class Frame {
   bool trusting() const;
 
   struct State;
+  explicit Frame(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+  const State& state() const { return *state_; }
+
   /// Evaluates the variables. Each thread has its own.
   class Reader {
    public:

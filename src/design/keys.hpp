@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -39,6 +40,7 @@ class KeySet {
   /// A quick test that is true only if the set holds every whole number from `low` to `high`.
   bool covers(double low, double high) const;
   std::vector<Key> sorted() const;
+  auto members() { return std::tie(small_, large_, recent_); }
 
  private:
   void add_rare(Key key);
@@ -62,6 +64,7 @@ class LevelMap {
   void translate(const std::int32_t* keys, std::size_t count, std::int32_t* levels) const;
   /// Whether each key that it knows is its own level.
   bool is_identity() const { return identity_; }
+  auto members() { return std::tie(small_, large_, identity_); }
 
  private:
   std::int32_t find_large(Key key) const;

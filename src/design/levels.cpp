@@ -11,6 +11,7 @@
 #include "formula/labels.hpp"
 #include "formula/pieces.hpp"
 #include "oddsmith/error.hpp"
+#include "table/remote.hpp"
 
 namespace oddsmith {
 namespace {
@@ -25,8 +26,9 @@ struct Occurrence {
 };
 
 /// By code. Only a clash of labels needs this pass.
-std::vector<Occurrence> occurrences(const Input& input, const Table& table) {
-  std::vector<Occurrence> found(field_of(input, table).labels.size());
+std::vector<Occurrence> occurrences(const Table& table, std::size_t field) {
+  std::vector<Occurrence> found(table.fields()[field].labels.size());
+  const Input input{.role = Role::factor, .program = column_program(table, field)};
   RawValues raw;
   for (const Piece& piece : pieces_of(table)) {
     for_each_block(table, piece, [&](const Rows& rows, std::size_t start) {
@@ -35,12 +37,19 @@ std::vector<Occurrence> occurrences(const Input& input, const Table& table) {
         const auto code = static_cast<std::size_t>(raw.codes[i]);
         const bool selected = !rows.batch.selected || rows.batch.selected[rows.first + i] != 0;
         if (selected && code < found.size() && found[code].rows++ == 0) {
-          found[code].first_row = start + i;
+          found[code].first_row = table.part_start.value_or(0) + start + i;
         }
       }
     });
   }
   return found;
+}
+
+void add_later(std::vector<Occurrence>& found, const std::vector<Occurrence>& later) {
+  for (std::size_t code = 0; code < found.size(); ++code) {
+    if (found[code].rows == 0) found[code].first_row = later[code].first_row;
+    found[code].rows += later[code].rows;
+  }
 }
 
 /// The codes of each level, with the commonest spelling first.
@@ -62,7 +71,7 @@ std::vector<std::vector<Key>> group_by_case(const Input& input, const Table& tab
   }
   if (groups.size() == codes.size()) return groups;
 
-  const std::vector<Occurrence> found = occurrences(input, table);
+  const auto found = over_all_rows<occurrences, add_later>(table, input.program.sources.front());
   std::vector<std::string> merged;
   for (std::vector<Key>& group : groups) {
     if (group.size() == 1) continue;

@@ -22,6 +22,10 @@ Costs::Costs(const Design& design) {
       dense * (dense + 14) / 14 + groups * (groups + 4 + dense / 2) + (groups > 0 ? dense : 0);
   information_row = score_row + crossproduct * predictors * (predictors + 1) / 2;
   factorisation = parameters * parameters * (parameters / 8 + 20);
+  if (const Table& table = design.frame().table(); table.partitions) {
+    // A job is scheduled, and every column is piped to the workers.
+    trip = 1e9 + 20.0 * static_cast<double>(table.rows() * design.encoding().variables.size());
+  }
 }
 
 std::uint64_t scrambled(std::uint64_t index) {
@@ -58,8 +62,12 @@ void Pass::visit(std::size_t piece, const std::function<void(const Tile&)>& visi
   const std::size_t end = tiles_read_ * (piece + 1) / pieces_;
   for (std::size_t index = tiles_read_ * piece / pieces_; index < end; ++index) {
     // An even spacing could fall in step with a pattern in the rows.
-    const std::size_t choices = std::min(thinning_, tile_starts_.back() - index * thinning_);
-    const std::size_t chosen = index * thinning_ + (choices > 1 ? scrambled(index) % choices : 0);
+    const std::size_t left = tile_starts_.back() - index * thinning_;
+    // Small parts of a table would count for too much if each gave a tile.
+    const std::size_t choices = table.part_start ? thinning_ : std::min(thinning_, left);
+    const std::size_t choice = scrambled(table.part_start.value_or(0) + index) % choices;
+    if (choice >= left) continue;
+    const std::size_t chosen = index * thinning_ + choice;
     if (!batch || chosen >= tile_starts_[batch_index + 1]) {
       batch_index = std::ranges::upper_bound(tile_starts_, chosen) - tile_starts_.begin() - 1;
       batch.reset();  // so that two batches are never in memory at once

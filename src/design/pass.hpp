@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/parallel.hpp"
+#include "design/shipping.hpp"
 #include "design/tile.hpp"
 
 namespace oddsmith {
@@ -17,9 +18,12 @@ struct Costs {
   double score_row = 0;
   double information_row = 0;
   double factorisation = 0;
+  /// Of any pass over rows that lie in other processes, however little it reads or computes.
+  double trip = 0;
 };
 
-/// One trip through the tiles of a design, in pieces that the data alone decide.
+/// One trip through the tiles of a design, in pieces that the data alone decide. A function that
+/// takes one is called through `over_all_rows`, and so works on partitions too.
 class Pass {
  public:
   struct Plan {

@@ -95,6 +95,8 @@ class Splitter {
     return split.parts;
   }
 
+  auto members() { return std::tie(splits_); }
+
  private:
   struct Split {
     Range whole;

@@ -20,9 +20,7 @@ namespace {
 using Kind = Expression::Kind;
 
 Sample sample_for(const Expression& argument, const Training& training) {
-  const Program program =
-      compile_numbers(argument, training.table, {.label_case = training.label_case});
-  return sample_of(training.table, program, deparse(argument), training.frequencies);
+  return sample_of(training.table, {argument, training.label_case, training.frequencies});
 }
 
 bool flag(const Expression* argument, bool otherwise) {
@@ -163,7 +161,7 @@ struct FewValues {
 
 /// The sums that give the next polynomial its norm and centre, by the Stieltjes procedure.
 struct NextPolynomial {
-  const OrthogonalPolynomials* known = nullptr;  ///< with a centre for each norm
+  OrthogonalPolynomials known;  ///< with a centre for each norm
   double unit = 1;
   double squares = 0;
   double moment = 0;
@@ -171,14 +169,14 @@ struct NextPolynomial {
   void add(double value, double weight) {
     double before = 0;
     double last = 1;
-    for (std::size_t j = 0; j < known->centers.size(); ++j) {
-      const double current = last / known->norms[j];
-      last = (value - known->centers[j]) * current - known->norms[j] * before;
+    for (std::size_t j = 0; j < known.centers.size(); ++j) {
+      const double current = last / known.norms[j];
+      last = (value - known.centers[j]) * current - known.norms[j] * before;
       before = current;
     }
     last /= unit;
     squares += weight * last * last;
-    moment += weight * last * last * (value - known->centers[0]);
+    moment += weight * last * last * (value - known.centers[0]);
   }
   void merge(const NextPolynomial& other) {
     squares += other.squares;
@@ -198,7 +196,7 @@ OrthogonalPolynomials learn_polynomials(const Sample& sample, std::size_t degree
                                {std::sqrt(overview.count)}};
   const double unit = std::exp2(std::logb(overview.max - overview.min));
   for (std::size_t j = 0; j < degree; ++j) {
-    const auto next = sample.accumulate(NextPolynomial{&result, unit});
+    const auto next = sample.accumulate(NextPolynomial{result, unit});
     result.norms.push_back(unit * std::sqrt(next.squares));
     result.centers.push_back(result.centers[0] + next.moment / next.squares);
     if (!std::isnormal(result.norms.back()) || !std::isfinite(result.centers.back())) {

@@ -24,8 +24,11 @@ double cell(const Table& table, const Batch& batch, std::size_t field, std::size
 
 }  // namespace
 
-Sample sample_of(const Table& table, const Program& program, const std::string& name,
-                 std::optional<std::size_t> frequencies) {
+Sample sample_of(const Table& table, Sample::Origin origin) {
+  const Program program =
+      compile_numbers(origin.expression, table, {.label_case = origin.label_case});
+  const std::string name = deparse(origin.expression);
+  const std::optional<std::size_t> frequencies = origin.frequencies;
   const std::vector<Piece> pieces = pieces_of(table);
   const auto read = [=, &table](std::size_t piece, const Sample::Visitor& visit) {
     std::vector<double> scratch(program.scratch_blocks * Rows::most);
@@ -54,7 +57,7 @@ Sample sample_of(const Table& table, const Program& program, const std::string& 
       visit({scratch.data(), kept}, weight_scratch.data());
     });
   };
-  return {pieces.size(), read};
+  return {pieces.size(), read, &table, std::move(origin)};
 }
 
 bool reads_missing(const Program& program, const Table& table, const Batch& batch,

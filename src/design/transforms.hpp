@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <tuple>
 #include <vector>
 
 namespace oddsmith {
@@ -40,6 +41,7 @@ class NaturalSpline {
     std::vector<Cubic> columns;
   };
 
+  NaturalSpline() = default;
   /// The knots ascend, and the first and the last, which are the boundaries, are not repeated.
   NaturalSpline(std::vector<double> knots, bool intercept);
   static bool valid_knots(const std::vector<double>& knots);
@@ -47,13 +49,14 @@ class NaturalSpline {
   const std::vector<double>& knots() const { return knots_; }
   bool intercept() const { return intercept_; }
   const std::vector<Segment>& segments() const { return segments_; }
+  auto members() { return std::tie(knots_, intercept_, segments_); }
 
   std::size_t columns() const { return knots_.size() - (intercept_ ? 0 : 1); }
   void apply(const double* x, std::size_t count, double* out, std::size_t stride) const;
 
  private:
   std::vector<double> knots_;
-  bool intercept_;
+  bool intercept_ = false;
   std::vector<Segment> segments_;
 };
 

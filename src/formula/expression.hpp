@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "formula/place.hpp"
@@ -33,6 +34,7 @@ struct Expression {
   std::string tag;
   Place place;
 
+  auto members() { return std::tie(kind, text, number, arguments, tag); }
   bool is_na() const { return kind == Kind::boolean && std::isnan(number); }
   bool is_call(std::string_view function) const { return kind == Kind::call && text == function; }
   bool is_chain(std::string_view first_operator) const {

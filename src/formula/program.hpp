@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "formula/expression.hpp"
@@ -35,6 +36,9 @@ struct Program {
   ColumnType type = ColumnType::number;
   std::optional<std::size_t> column;  ///< the field, if the expression is just that column
   std::vector<std::size_t> sources;   ///< the distinct fields that it reads
+
+  /// The rest does not travel, and is compiled again.
+  auto members() { return std::tie(column); }
 };
 
 /// Throws InputError with the place, for an unknown column or function or a misuse of text.

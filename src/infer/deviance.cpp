@@ -33,11 +33,14 @@ double stirling_remainder(double n) {
 struct Saturation {
   double bare = 0;
   double with_coefficients = 0;
+
+  static void merge(Saturation& left, const Saturation& right) {
+    left.bare += right.bare;
+    left.with_coefficients += right.with_coefficients;
+  }
 };
 
-Saturation saturation_of(const Design& design) {
-  if (!design.encoding().outcome.grouped) return {};
-  const Design outcome_only(design.frame(), 0);
+Saturation sum_saturation(const Design& outcome_only) {
   const Pass pass(outcome_only, {.row_cost = 200});
   const auto sum_piece = [&](std::size_t piece) {
     Saturation sums;
@@ -54,10 +57,12 @@ Saturation saturation_of(const Design& design) {
     });
     return sums;
   };
-  return pass.reduce(sum_piece, [](Saturation& left, const Saturation& right) {
-    left.bare += right.bare;
-    left.with_coefficients += right.with_coefficients;
-  });
+  return pass.reduce(sum_piece, Saturation::merge);
+}
+
+Saturation saturation_of(const Design& design) {
+  if (!design.encoding().outcome.grouped) return {};
+  return over_all_rows<sum_saturation, Saturation::merge>(Design(design.frame(), 0));
 }
 
 double null_model_log_likelihood(const Design& design) {

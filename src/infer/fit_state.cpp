@@ -23,7 +23,7 @@ Estimate estimate_from(const Frame& frame, const ModelOptions& options,
 /// Most large tables are complete, and the first sweep shows it if one is not.
 Estimate estimate_from(std::string_view formula, const Table& table, const ModelOptions& options,
                        const std::optional<Comparison>& comparison) {
-  if (table.rows() >= fewest_trusted_rows && !comparison) {
+  if (table.rows() >= fewest_trusted_rows && !comparison && !table.partitions) {
     try {
       const Frame frame = Frame::learn(formula, table, options, Screening::trusting);
       // A sweep does not look at rows that take no part, whose missing values must be counted too.

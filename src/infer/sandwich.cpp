@@ -16,10 +16,10 @@ namespace {
 class Residuals {
  public:
   /// With `leverage`, they are enlarged to what they would be had the row been left out.
-  Residuals(const Design& design, const Maximum& maximum,
+  Residuals(const Design& design, Span parameters, Span limit,
             const std::optional<PredictorCovariance>& leverage)
       : table_(design.frame().table()),
-        probabilities_(design, maximum.parameters, maximum.limit),
+        probabilities_(design, parameters, limit),
         values_(design.predictors()) {
     if (leverage) forms_.emplace(*leverage);
   }
@@ -78,15 +78,15 @@ class Residuals {
 
 /// The sum of the squares of the rows' scores. A frequency repeats a score; a sampling weight
 /// scales it.
-Matrix row_meat(const Design& design, const ModelOptions& options, const Maximum& maximum,
-                const Matrix& bread) {
+CrossProducts sum_row_scores(const Design& design, Span parameters, Span limit,
+                             bool sampling_weights, const Matrix& hc3_bread) {
   std::optional<PredictorCovariance> leverage;
-  if (options.vcov == Covariance::hc3) leverage.emplace(design, bread);
+  if (!hc3_bread.empty()) leverage.emplace(design, hc3_bread);
   const std::size_t predictors = design.predictors();
   const Pass pass(design, {Costs(design).information_row, CrossProducts::cost(design, predictors)});
   const auto sum_piece = [&](std::size_t piece) {
     CrossProducts meat(design, predictors);
-    Residuals residuals(design, maximum, leverage);
+    Residuals residuals(design, parameters, limit, leverage);
     const TileArrays<double> squares(1);
     pass.visit(piece, [&](const Tile& tile) {
       const auto r = residuals.compute(tile);
@@ -94,8 +94,7 @@ Matrix row_meat(const Design& design, const ModelOptions& options, const Maximum
         for (std::size_t b = 0; b <= a; ++b) {
           for (std::size_t i = 0; i < tile.rows(); ++i) {
             const double weight = tile.weight(i);
-            squares[0][i] =
-                r[a][i] * r[b][i] * (options.sampling_weights ? weight * weight : weight);
+            squares[0][i] = r[a][i] * r[b][i] * (sampling_weights ? weight * weight : weight);
           }
           meat.add(tile, a, b, squares[0]);
         }
@@ -103,7 +102,14 @@ Matrix row_meat(const Design& design, const ModelOptions& options, const Maximum
     });
     return meat;
   };
-  return pass.reduce(sum_piece, [](CrossProducts& a, const CrossProducts& b) { a.merge(b); })
+  return pass.reduce(sum_piece, std::mem_fn(&CrossProducts::merge));
+}
+
+Matrix row_meat(const Design& design, const ModelOptions& options, const Maximum& maximum,
+                const Matrix& bread) {
+  return over_all_rows<sum_row_scores, &CrossProducts::merge>(
+             design, maximum.parameters, maximum.limit, options.sampling_weights.has_value(),
+             options.vcov == Covariance::hc3 ? bread : Matrix())
       .gather(design);
 }
 
@@ -117,8 +123,7 @@ void add_row(const kernels::TileMatrix& x, std::size_t i, double factor,
   }
 }
 
-/// The sum of the squares of the clusters' scores.
-Matrix cluster_meat(const Design& design, const Maximum& maximum) {
+Matrix sum_cluster_scores(const Design& design, Span parameters, Span limit) {
   const std::size_t predictors = design.predictors();
   const std::size_t clusters = design.frame().tally().cluster_codes;
   const double entries = static_cast<double>(clusters * predictors * design.slots());
@@ -131,7 +136,7 @@ Matrix cluster_meat(const Design& design, const Maximum& maximum) {
   const Pass pass(design, {.row_cost = 2 * Costs(design).score_row, .piece_cost = 4 * entries});
   const auto sum_piece = [&](std::size_t piece) {
     Matrix scores(clusters * predictors, design.slots());
-    Residuals residuals(design, maximum, std::nullopt);
+    Residuals residuals(design, parameters, limit, std::nullopt);
     pass.visit(piece, [&](const Tile& tile) {
       const auto r = residuals.compute(tile);
       for (std::size_t i = 0; i < tile.count; ++i) {
@@ -143,8 +148,14 @@ Matrix cluster_meat(const Design& design, const Maximum& maximum) {
     });
     return scores;
   };
-  const Vector gathered = design.gather(pass.reduce(sum_piece, add_matrix));
-  Matrix scores(clusters, design.parameters());
+  return pass.reduce(sum_piece, add_matrix);
+}
+
+/// The sum of the squares of the clusters' scores.
+Matrix cluster_meat(const Design& design, const Maximum& maximum) {
+  const Vector gathered = design.gather(
+      over_all_rows<sum_cluster_scores, add_matrix>(design, maximum.parameters, maximum.limit));
+  Matrix scores(design.frame().tally().cluster_codes, design.parameters());
   std::ranges::copy(gathered, scores.values().begin());
   return product(transposed(scores), scores);
 }

@@ -10,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "design/pass.hpp"
+#include "design/recipe.hpp"
 
 namespace oddsmith {
 namespace {
@@ -32,22 +33,22 @@ struct Group {
 
 /// A term made of factors and at most one number.
 struct Suspect {
-  std::vector<const Variable*> factors;
-  const Variable* number = nullptr;
+  std::vector<Variable> factors;
+  std::optional<Variable> number;
   std::size_t cells = 1;
 
   std::size_t cell_of(const Tile& tile, std::size_t row) const {
     std::size_t cell = 0;
-    for (const Variable* factor : factors) {
-      cell = cell * factor->levels.size() + tile.variables.codes[factor->position][row];
+    for (const Variable& factor : factors) {
+      cell = cell * factor.levels.size() + tile.variables.codes[factor.position][row];
     }
     return cell;
   }
 
   std::vector<std::string> conditions(std::size_t cell) const {
     std::vector<std::string> result(factors.size());
-    for (std::size_t k = factors.size(); k-- > 0; cell /= factors[k]->levels.size()) {
-      result[k] = factors[k]->name + " = " + factors[k]->levels[cell % factors[k]->levels.size()];
+    for (std::size_t k = factors.size(); k-- > 0; cell /= factors[k].levels.size()) {
+      result[k] = factors[k].name + " = " + factors[k].levels[cell % factors[k].levels.size()];
     }
     return result;
   }
@@ -58,14 +59,41 @@ std::optional<Suspect> suspect_of(const Encoding& encoding, const Term& term) {
   for (const TermPart& part : term.parts) {
     const Variable& variable = encoding.variables[part.variable];
     if (variable.is_factor()) {
-      suspect.factors.push_back(&variable);
+      suspect.factors.push_back(variable);
       suspect.cells *= variable.levels.size();
-    } else if (std::exchange(suspect.number, &variable) || variable.suffixes.size() > 1) {
+    } else if (std::exchange(suspect.number, variable) || variable.suffixes.size() > 1) {
       return std::nullopt;
     }
     if (suspect.cells > most_cells) return std::nullopt;
   }
   return suspect;
+}
+
+void merge_groups(std::vector<Group>& left, const std::vector<Group>& right) {
+  for (std::size_t i = 0; i < left.size(); ++i) left[i].merge(right[i]);
+}
+
+/// Of the rows whose number lies strictly between the bounds.
+std::vector<Group> tally_groups(const Design& design, const Suspect& suspect, bool repeated,
+                                double above, double below) {
+  const std::size_t classes = design.classes();
+  const Pass pass(design, {.row_cost = 20, .piece_cost = 10.0 * suspect.cells * classes});
+  const auto of_piece = [&](std::size_t piece) {
+    std::vector<Group> groups(suspect.cells * classes);
+    pass.visit(piece, [&](const Tile& tile) {
+      for (std::size_t i = 0; i < tile.count; ++i) {
+        const double x = suspect.number ? tile.variables.numbers[suspect.number->position][i] : 0;
+        if (tile.weight(i) == 0 || x <= above || x >= below) continue;
+        Group* cell = &groups[suspect.cell_of(tile, i) * classes];
+        for (std::size_t k = 0; k < classes; ++k) {
+          const double observed = tile.observed(i, k);
+          if (observed > 0) cell[k].merge({repeated ? observed * tile.weight(i) : observed, x, x});
+        }
+      }
+    });
+    return groups;
+  };
+  return pass.reduce(of_piece, merge_groups);
 }
 
 class Explainer {
@@ -95,29 +123,9 @@ class Explainer {
   std::size_t untold = 0;
 
  private:
-  /// Of the rows whose number lies strictly between the bounds.
   std::vector<Group> tally(const Suspect& suspect, double above, double below) const {
-    const Pass pass(variables_, {.row_cost = 20, .piece_cost = 10.0 * suspect.cells * classes_});
-    const bool repeated = fit_.options.weights.has_value();
-    const auto of_piece = [&](std::size_t piece) {
-      std::vector<Group> groups(suspect.cells * classes_);
-      pass.visit(piece, [&](const Tile& tile) {
-        for (std::size_t i = 0; i < tile.count; ++i) {
-          const double x = suspect.number ? tile.variables.numbers[suspect.number->position][i] : 0;
-          if (tile.weight(i) == 0 || x <= above || x >= below) continue;
-          Group* cell = &groups[suspect.cell_of(tile, i) * classes_];
-          for (std::size_t k = 0; k < classes_; ++k) {
-            const double observed = tile.observed(i, k);
-            if (observed > 0)
-              cell[k].merge({repeated ? observed * tile.weight(i) : observed, x, x});
-          }
-        }
-      });
-      return groups;
-    };
-    return pass.reduce(of_piece, [](std::vector<Group>& left, const std::vector<Group>& right) {
-      for (std::size_t i = 0; i < left.size(); ++i) left[i].merge(right[i]);
-    });
+    return over_all_rows<tally_groups, merge_groups>(
+        variables_, suspect, fit_.options.weights.has_value(), above, below);
   }
 
   Group merged(const std::vector<Group>& groups, std::size_t cell, std::size_t except) const {

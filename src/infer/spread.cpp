@@ -23,7 +23,14 @@ struct Gathered {
   std::vector<Vector> values;
   std::vector<Vector> frequencies;
 
-  explicit Gathered(std::size_t pieces) : values(pieces), frequencies(pieces) {}
+  static Gathered in(std::size_t pieces) {
+    return {std::vector<Vector>(pieces), std::vector<Vector>(pieces)};
+  }
+
+  void merge(Gathered& later) {
+    std::ranges::move(later.values, std::back_inserter(values));
+    std::ranges::move(later.frequencies, std::back_inserter(frequencies));
+  }
 
   template <class Value>
   void add(std::size_t piece, const Tile& tile, bool weighted, const Value& value_of) {
@@ -57,15 +64,18 @@ struct Extremes {
     min = std::min(min, value);
     max = std::max(max, value);
   }
+  static void merge(Extremes& left, const Extremes& right) {
+    left = {std::min(left.min, right.min), std::max(left.max, right.max)};
+  }
 };
 
-Extremes residual_extremes(const Estimate& estimate) {
-  const Pass pass(estimate.design, {});
+Extremes residual_extremes(const Design& design, Span parameters, Span limit) {
+  const Pass pass(design, {});
   const auto of_piece = [&](std::size_t piece) {
     Extremes residuals;
     // Among single trials, the extremes are the event and the non-event that were least expected.
     std::array least_margin{HUGE_VAL, HUGE_VAL};
-    Logits logits(estimate.design, estimate.point.parameters, estimate.face.limit);
+    Logits logits(design, parameters, limit);
     pass.visit(piece, [&](const Tile& tile) {
       const double* logit = logits.compute(tile)[1];
       if (tile.variables.failures) {
@@ -84,28 +94,55 @@ Extremes residual_extremes(const Estimate& estimate) {
     if (least_margin[1] < 1e200) residuals.add(deviance_residual(1, 0, least_margin[1]));
     return residuals;
   };
-  return pass.reduce(of_piece, [](Extremes& left, const Extremes& right) {
-    left = {std::min(left.min, right.min), std::max(left.max, right.max)};
+  return pass.reduce(of_piece, Extremes::merge);
+}
+
+Gathered sample_residuals(const Design& design, Span parameters, Span limit, bool weighted) {
+  const Pass pass = sampling_pass(design);
+  Gathered residuals = Gathered::in(pass.pieces());
+  parallel_for(pass.pieces(), [&](std::size_t piece) {
+    Logits logits(design, parameters, limit);
+    pass.visit(piece, [&](const Tile& tile) {
+      const double* logit = logits.compute(tile)[1];
+      residuals.add(piece, tile, weighted,
+                    [&](std::size_t i) { return residual_at(tile, i, logit[i]); });
+    });
   });
+  return residuals;
+}
+
+std::vector<Gathered> sample_variables(const Design& design,
+                                       const std::vector<std::size_t>& variables, bool weighted) {
+  const Pass pass = sampling_pass(design);
+  std::vector<Gathered> columns(variables.size(), Gathered::in(pass.pieces()));
+  parallel_for(pass.pieces(), [&](std::size_t piece) {
+    pass.visit(piece, [&](const Tile& tile) {
+      for (std::size_t k = 0; k < columns.size(); ++k) {
+        const double* values =
+            tile.variables.numbers[design.encoding().variables[variables[k]].position];
+        columns[k].add(piece, tile, weighted, [values](std::size_t i) { return values[i]; });
+      }
+    });
+  });
+  return columns;
+}
+
+void merge_columns(std::vector<Gathered>& columns, std::vector<Gathered>& later) {
+  for (std::size_t k = 0; k < columns.size(); ++k) columns[k].merge(later[k]);
 }
 
 }  // namespace
 
 Quartiles residual_quartiles(const FitState& fit) {
-  const Estimate& estimate = fit.estimate;
-  const Pass pass = sampling_pass(estimate.design);
-  Gathered residuals(pass.pieces());
-  parallel_for(pass.pieces(), [&](std::size_t piece) {
-    Logits logits(estimate.design, estimate.point.parameters, estimate.face.limit);
-    pass.visit(piece, [&](const Tile& tile) {
-      const double* logit = logits.compute(tile)[1];
-      residuals.add(piece, tile, fit.options.weights.has_value(),
-                    [&](std::size_t i) { return residual_at(tile, i, logit[i]); });
-    });
-  });
-  Quartiles result = residuals.quartiles();
-  if (estimate.design.frame().tally().rows_used > most_rows_for_quartiles) {
-    const Extremes extremes = residual_extremes(estimate);
+  const Design& design = fit.design();
+  const Span parameters = fit.estimate.point.parameters;
+  const Span limit = fit.estimate.face.limit;
+  Quartiles result = over_all_rows<sample_residuals, &Gathered::merge>(
+                         design, parameters, limit, fit.options.weights.has_value())
+                         .quartiles();
+  if (design.frame().tally().rows_used > most_rows_for_quartiles) {
+    const Extremes extremes =
+        over_all_rows<residual_extremes, Extremes::merge>(design, parameters, limit);
     result.min = extremes.min;
     result.max = extremes.max;
   }
@@ -113,24 +150,15 @@ Quartiles residual_quartiles(const FitState& fit) {
 }
 
 Vector interquartile_ranges(const FitState& fit, const std::vector<std::size_t>& variables) {
-  // A few variables at a time, so that a wide model needs no more memory than a narrow one.
-  constexpr std::size_t at_once = 16;
   const Design variables_only(fit.design().frame(), 0);
-  const Pass pass = sampling_pass(variables_only);
+  // A few variables at a time, so that a wide model needs no more memory than a narrow one.
+  const std::size_t at_once = variables_only.frame().table().partitions ? 64 : 16;
   Vector ranges(variables.size(), undefined);
   for (std::size_t first = 0; first < variables.size(); first += at_once) {
-    std::vector<Gathered> columns(std::min(at_once, variables.size() - first),
-                                  Gathered(pass.pieces()));
-    parallel_for(pass.pieces(), [&](std::size_t piece) {
-      pass.visit(piece, [&](const Tile& tile) {
-        for (std::size_t k = 0; k < columns.size(); ++k) {
-          const Variable& variable = fit.design().encoding().variables[variables[first + k]];
-          const double* values = tile.variables.numbers[variable.position];
-          columns[k].add(piece, tile, fit.options.weights.has_value(),
-                         [values](std::size_t i) { return values[i]; });
-        }
-      });
-    });
+    const auto some =
+        std::span(variables).subspan(first, std::min(at_once, variables.size() - first));
+    const std::vector<Gathered> columns = over_all_rows<sample_variables, merge_columns>(
+        variables_only, {some.begin(), some.end()}, fit.options.weights.has_value());
     const auto settle = [&](std::size_t k) {
       const Quartiles q = columns[k].quartiles();
       const bool more_than_two = std::ranges::any_of(columns[k].values, [&](const Vector& piece) {
@@ -138,7 +166,7 @@ Vector interquartile_ranges(const FitState& fit, const std::vector<std::size_t>&
       });
       if (more_than_two && q.q3 > q.q1) ranges[first + k] = q.q3 - q.q1;
     };
-    if (pass.pieces() > 1) {
+    if (columns.front().values.size() > 1) {
       parallel_for(columns.size(), settle);
     } else {
       for (std::size_t k = 0; k < columns.size(); ++k) settle(k);

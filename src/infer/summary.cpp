@@ -53,7 +53,7 @@ Coefficient wald_row(const FitState& fit, std::size_t j, double critical) {
 void add_profiles(const FitState& fit, const std::vector<std::size_t>& chosen, double critical,
                   std::vector<Coefficient>& rows) {
   if (!chosen.empty()) report_progress("profiling");
-  parallel_for(3 * chosen.size(), [&](std::size_t task) {
+  side_by_side(fit.design().frame().table(), 3 * chosen.size(), [&](std::size_t task) {
     const std::size_t j = chosen[task / 3];
     Coefficient& row = rows[j];
     if (task % 3 == 0) row.conf_low = profile_bound(fit, j, -1, critical);
@@ -99,7 +99,7 @@ void check_wald_tests(const FitState& fit, Summary& summary) {
   }
   std::ranges::stable_sort(suspects, std::greater(), effect);
   suspects.resize(std::min(suspects.size(), affordable(fit, wald_check_budget, 4)));
-  parallel_for(suspects.size(), [&](std::size_t index) {
+  side_by_side(design.frame().table(), suspects.size(), [&](std::size_t index) {
     Coefficient& row = rows[suspects[index]];
     const double ratio = likelihood_ratio(fit, suspects[index]);
     const PValue p = chi_square_tail(ratio, 1);

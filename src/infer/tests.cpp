@@ -14,6 +14,7 @@
 #include "infer/nesting.hpp"
 #include "infer/notes.hpp"
 #include "infer/term_names.hpp"
+#include "table/remote.hpp"
 
 namespace oddsmith {
 namespace {
@@ -44,7 +45,7 @@ void test_each_term(const FitState& fit, Tests& result) {
   result.tests.resize(fit.design().encoding().terms.size() - first);
   if (result.tests.empty()) throw InputError("The formula has no terms to test.");
   report_progress("testing terms");
-  parallel_for(result.tests.size(),
+  side_by_side(fit.design().frame().table(), result.tests.size(),
                [&](std::size_t i) { result.tests[i] = test_term(fit, first + i); });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <tuple>
 #include <vector>
 
 #include "design/tile.hpp"
@@ -23,6 +24,7 @@ class CrossProducts {
   void merge(const CrossProducts& other);
   /// The whole matrix, in working coordinates.
   Matrix gather(const Design& design) const;
+  auto members() { return std::tie(predictors_, blocks_); }
 
  private:
   std::size_t predictors_ = 0;

@@ -44,6 +44,12 @@ std::vector<Vector> sample_slots(const Design& design) {
   return sample;
 }
 
+void join_samples(std::vector<Vector>& left, const std::vector<Vector>& right) {
+  for (std::size_t slot = 0; slot < left.size(); ++slot) {
+    left[slot].insert(left[slot].end(), right[slot].begin(), right[slot].end());
+  }
+}
+
 /// The value whose magnitude stands at this share of the way up; 0 if there is none.
 double by_magnitude(Vector& values, double share) {
   if (values.empty()) return 0;
@@ -148,6 +154,8 @@ Vector pivot_floors(const Matrix& crossproduct) {
 }
 
 std::size_t thinning_for(const Design& design) {
+  // Skipping rows does not make a trip to the partitions any cheaper.
+  if (design.frame().table().partitions) return 1;
   const RowTally& tally = design.frame().tally();
   const double rows = tally.rows_used;
   const double total = std::reduce(tally.class_totals.begin(), tally.class_totals.end());
@@ -160,7 +168,7 @@ std::size_t thinning_for(const Design& design) {
 
 ConditionedDesign condition(const Frame& frame, std::size_t terms) {
   const Design plain(frame, terms);
-  std::vector<Vector> sample = sample_slots(plain);
+  std::vector<Vector> sample = over_all_rows<sample_slots, join_samples>(plain);
   ConditionedDesign result{plain.with(centred_basis(plain, sample))};
   auto& [design, sums, thinning, typical_offset] = result;
   typical_offset = by_magnitude(sample.back(), 0.5);

@@ -50,13 +50,9 @@ class Adjustments {
   TileArrays<double> mean_;
 };
 
-}  // namespace
-
-Penalty firth_penalty(const Design& design, Span parameters, const Matrix& information,
-                      std::size_t thinning) {
-  const Cholesky factor(information);
-  if (factor.weakest_pivot() == 0) return {-HUGE_VAL, Vector(parameters.size())};
-  const PredictorCovariance covariance(design, factor.inverse());
+Matrix sum_adjustments(const Design& design, Span parameters, const Matrix& inverse,
+                       std::size_t thinning) {
+  const PredictorCovariance covariance(design, inverse);
   const Pass pass(design, {.row_cost = Costs(design).information_row, .thinning = thinning});
   const auto sum_piece = [&](std::size_t piece) {
     Matrix gradient(design.predictors(), design.slots());
@@ -73,7 +69,18 @@ Penalty firth_penalty(const Design& design, Span parameters, const Matrix& infor
     });
     return gradient;
   };
-  return {factor.log_determinant() / 2, design.gather(pass.reduce(sum_piece, add_matrix))};
+  return pass.reduce(sum_piece, add_matrix);
+}
+
+}  // namespace
+
+Penalty firth_penalty(const Design& design, Span parameters, const Matrix& information,
+                      std::size_t thinning) {
+  const Cholesky factor(information);
+  if (factor.weakest_pivot() == 0) return {-HUGE_VAL, Vector(parameters.size())};
+  const Matrix gradient =
+      over_all_rows<sum_adjustments, add_matrix>(design, parameters, factor.inverse(), thinning);
+  return {factor.log_determinant() / 2, design.gather(gradient)};
 }
 
 }  // namespace oddsmith

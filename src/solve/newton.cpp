@@ -164,7 +164,7 @@ double information_cost(const Objective& objective) {
       static_cast<double>(objective.design->frame().table().rows()) / objective.thinning;
   const double informed = rows * costs.information_row + costs.factorisation;
   if (objective.firth || informed < 1e5) return 1;
-  return informed / (rows * costs.score_row);
+  return (costs.trip + informed) / (costs.trip + rows * costs.score_row);
 }
 
 Solution maximise(const Objective& objective, Start start, const NewtonSettings& settings) {

@@ -85,22 +85,34 @@ class Search {
   std::vector<std::size_t> places_;
 };
 
-}  // namespace
+struct Worst {
+  std::size_t most = 0;
+  Ranked rows;
 
-std::vector<SparseRow> find_offenders(const Design& design, Span direction, Span probe,
-                                      std::size_t most, std::size_t thinning) {
+  static void merge(Worst& left, Worst& right) {
+    left.rows.merge(right.rows);
+    while (left.rows.size() > left.most) left.rows.erase(std::prev(left.rows.end()));
+  }
+};
+
+Worst search_rows(const Design& design, Span direction, Span probe, std::size_t most,
+                  std::size_t thinning) {
   const Pass pass(design, {.piece_cost = 2000.0 * most, .thinning = thinning});
   const auto search_piece = [&](std::size_t piece) {
     Search search(design, direction, probe, most);
     pass.visit(piece, [&](const Tile& tile) { search.visit(tile); });
-    return std::move(search.found);
+    return Worst{most, std::move(search.found)};
   };
-  Ranked worst = pass.reduce(search_piece, [most](Ranked& left, Ranked& right) {
-    left.merge(right);
-    while (left.size() > most) left.erase(std::prev(left.end()));
-  });
+  return pass.reduce(search_piece, Worst::merge);
+}
+
+}  // namespace
+
+std::vector<SparseRow> find_offenders(const Design& design, Span direction, Span probe,
+                                      std::size_t most, std::size_t thinning) {
+  Worst worst = over_all_rows<search_rows, Worst::merge>(design, direction, probe, most, thinning);
   std::vector<SparseRow> rows;
-  for (auto& entry : worst) rows.push_back(std::move(entry.second));
+  for (auto& entry : worst.rows) rows.push_back(std::move(entry.second));
   return rows;
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "design/pass.hpp"
 #include "solve/schedule.hpp"
 
 namespace oddsmith {
@@ -48,22 +49,27 @@ Start cold_start(const ConditionedDesign& conditioned, const Objective& objectiv
   return start;
 }
 
+/// What an ordinary row adds to a column's diagonal entry of X'X.
+double one_row(const ConditionedDesign& conditioned, std::size_t column) {
+  const Design& design = conditioned.design;
+  const double size = std::min(design.basis().sizes[design.basis().kept[column]],
+                               conditioned.crossproduct.ranges[column]);
+  return total_mass(design) / design.frame().tally().rows_used * size * size;
+}
+
 /// A weak prior on the columns that few rows of the subsample inform, which could separate it.
 /// Empty if there is none.
 Vector ridge_for(const ConditionedDesign& conditioned, std::size_t thinning) {
   const Design& design = conditioned.design;
   const RowTally& tally = design.frame().tally();
-  const double row_mass = total_mass(design) / tally.rows_used;
   const double rarest_share = std::ranges::min(tally.class_totals) / total_mass(design);
   Vector ridge(design.parameters());
   for (std::size_t j = 0; j < ridge.size(); ++j) {
     const std::size_t k = j % design.width();
-    const double size =
-        std::min(design.basis().sizes[design.basis().kept[k]], conditioned.crossproduct.ranges[k]);
-    const double one_row = row_mass * size * size;
+    const double row = one_row(conditioned, k);
     const double rows =
-        conditioned.crossproduct.information(k, k) / one_row * conditioned.thinning / thinning;
-    if (rows * rarest_share < 30) ridge[j] = one_row / 2;
+        conditioned.crossproduct.information(k, k) / row * conditioned.thinning / thinning;
+    if (rows * rarest_share < 30) ridge[j] = row / 2;
   }
   return largest_magnitude(ridge) > 0 ? ridge : Vector();
 }
@@ -97,6 +103,50 @@ std::optional<Start> subsample_start(const ConditionedDesign& conditioned,
   return start;
 }
 
+/// A log-likelihood's quadratic approximation, whose maximum solves information * x = pull.
+struct Quadratic {
+  Matrix information;
+  Vector pull;
+
+  void merge(const Quadratic& other) {
+    add_matrix(information, other.information);
+    add_scaled(pull, 1, other.pull);
+  }
+};
+
+/// About the maximum of these rows alone. The ridge keeps that finite, and is then left out.
+Quadratic approximate_part(const Design& design, Span null, Span ridge) {
+  const Objective own{.design = &design, .ridge = {ridge.begin(), ridge.end()}};
+  Point point = maximise(own, {own.at({null.begin(), null.end()}, true)},
+                         {.goal = Goal::start, .most_iterations = 8})
+                    .point;
+  Sums sums = sweep(design, {point.parameters, {}, true});
+  add_scaled(sums.score, 1, product(sums.information, point.parameters));
+  return {std::move(sums.information), std::move(sums.score)};
+}
+
+/// Each part of a partitioned table is fitted where it lies, and the fits are pooled by their
+/// precision. That takes one trip, in place of Newton's first three or four.
+std::optional<Start> pooled_start(const ConditionedDesign& conditioned,
+                                  const Objective& objective) {
+  const Design& design = conditioned.design;
+  const Costs costs(design);
+  const double work = design.frame().table().rows() * costs.information_row + costs.factorisation;
+  if (2 * work > costs.trip || !design.encoding().offsets.empty()) return std::nullopt;
+  Vector ridge(design.parameters());
+  for (std::size_t j = 0; j < ridge.size(); ++j)
+    ridge[j] = one_row(conditioned, j % design.width()) / 8;
+  Quadratic pooled = over_all_rows<approximate_part, &Quadratic::merge>(
+      design, null_parameters(conditioned), ridge);
+  const Cholesky factor(std::move(pooled.information));
+  if (!(factor.weakest_pivot() > weakest_sound_pivot)) return std::nullopt;
+  Start start{objective.at(factor.solve(pooled.pull), true)};
+  // Parts that differ, as those of sorted rows do, can make this worse than no guess.
+  if (!(start.point.sums.log_likelihood - start.point.penalty > null_log_likelihood(design)))
+    return std::nullopt;
+  return start;
+}
+
 }  // namespace
 
 Vector null_parameters(const ConditionedDesign& conditioned) {
@@ -124,6 +174,7 @@ Start first_guess(const ConditionedDesign& conditioned, const Objective& objecti
   const std::size_t thinning = thinning_for(conditioned.design);
   std::optional<Start> start;
   if (thinning > 1) start = subsample_start(conditioned, objective, thinning);
+  if (conditioned.design.frame().table().partitions) start = pooled_start(conditioned, objective);
   return start ? std::move(*start) : cold_start(conditioned, objective);
 }
 

@@ -28,6 +28,8 @@ struct SlotSums {
     }
   }
 
+  auto members() { return std::tie(log_likelihood, score, information, largest); }
+
   double log_likelihood = 0;
   Matrix score;
   CrossProducts information;
@@ -66,25 +68,21 @@ Pass::Plan plan_for(const Design& design, std::size_t predictors, std::size_t th
   return {Costs(design).information_row, CrossProducts::cost(design, predictors), thinning};
 }
 
-}  // namespace
-
-NotFinite::NotFinite()
-    : InputError("A predictor's values are too large to square, above about 1e150. Rescale it.") {}
-
-Sums sweep(const Design& design, const SweepRequest& request) {
+SlotSums sum_likelihood(const Design& design, Span parameters, Span limit, bool informed,
+                        std::size_t thinning) {
   const std::size_t predictors = design.predictors();
-  const Pass pass(design, request.information ? plan_for(design, predictors, request.thinning)
-                                              : Pass::Plan{.thinning = request.thinning});
+  const Pass pass(
+      design, informed ? plan_for(design, predictors, thinning) : Pass::Plan{.thinning = thinning});
   const auto sum_piece = [&](std::size_t piece) {
-    SlotSums sums(design, predictors, request.information);
-    Logits logits(design, request.parameters, request.limit);
+    SlotSums sums(design, predictors, informed);
+    Logits logits(design, parameters, limit);
     const auto likelihood = likelihood_of(design);
     pass.visit(piece, [&](const Tile& tile) {
       sums.log_likelihood += likelihood->evaluate(tile, logits.compute(tile));
       for (std::size_t a = 0; a < predictors; ++a) {
         kernels::add_transposed_product(tile.x, likelihood->residuals(a), sums.score.row(a).data());
       }
-      if (!request.information) return;
+      if (!informed) return;
       kernels::raise_to_largest(tile.x, sums.largest.data());
       for (std::size_t a = 0; a < predictors; ++a) {
         for (std::size_t b = 0; b <= a; ++b) {
@@ -94,10 +92,10 @@ Sums sweep(const Design& design, const SweepRequest& request) {
     });
     return sums;
   };
-  return gathered(design, pass.reduce(sum_piece, SlotSums::merge), request.information);
+  return pass.reduce(sum_piece, SlotSums::merge);
 }
 
-Sums sweep_crossproduct(const Design& design, std::size_t thinning) {
+SlotSums sum_crossproduct(const Design& design, std::size_t thinning) {
   const Pass pass(design, plan_for(design, 1, thinning));
   const auto sum_piece = [&](std::size_t piece) {
     SlotSums sums(design, 1, true);
@@ -109,15 +107,18 @@ Sums sweep_crossproduct(const Design& design, std::size_t thinning) {
     });
     return sums;
   };
-  return gathered(design, pass.reduce(sum_piece, SlotSums::merge), true);
+  return pass.reduce(sum_piece, SlotSums::merge);
 }
 
-double largest_move(const Design& design, const SweepRequest& from, Span step) {
-  const Pass pass(design, {.thinning = from.thinning});
+void keep_larger(double& left, double right) { left = std::max(left, right); }
+
+double measure_move(const Design& design, Span parameters, Span limit, std::size_t thinning,
+                    Span step) {
+  const Pass pass(design, {.thinning = thinning});
   const Matrix by_slot = design.spread_working(step);
   const auto largest_in_piece = [&](std::size_t piece) {
     double largest = 0;
-    Logits logits(design, from.parameters, from.limit);
+    Logits logits(design, parameters, limit);
     const TileArrays<double> moves(1);
     pass.visit(piece, [&](const Tile& tile) {
       const auto current = logits.compute(tile);
@@ -130,7 +131,27 @@ double largest_move(const Design& design, const SweepRequest& from, Span step) {
     });
     return largest;
   };
-  return pass.reduce(largest_in_piece, [](double& a, double b) { a = std::max(a, b); });
+  return pass.reduce(largest_in_piece, keep_larger);
+}
+
+}  // namespace
+
+NotFinite::NotFinite()
+    : InputError("A predictor's values are too large to square, above about 1e150. Rescale it.") {}
+
+Sums sweep(const Design& design, const SweepRequest& request) {
+  const SlotSums sums = over_all_rows<sum_likelihood, SlotSums::merge>(
+      design, request.parameters, request.limit, request.information, request.thinning);
+  return gathered(design, sums, request.information);
+}
+
+Sums sweep_crossproduct(const Design& design, std::size_t thinning) {
+  return gathered(design, over_all_rows<sum_crossproduct, SlotSums::merge>(design, thinning), true);
+}
+
+double largest_move(const Design& design, const SweepRequest& from, Span step) {
+  return over_all_rows<measure_move, keep_larger>(design, from.parameters, from.limit,
+                                                  from.thinning, step);
 }
 
 }  // namespace oddsmith

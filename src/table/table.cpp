@@ -96,7 +96,7 @@ std::size_t Table::identifier(std::string_view name) const {
 }
 
 std::string Table::place(std::size_t row) const {
-  return locator ? locator(row) : fmt::format("row {}", row + 1);
+  return locator ? locator(row) : fmt::format("row {}", part_start.value_or(0) + row + 1);
 }
 
 }  // namespace oddsmith

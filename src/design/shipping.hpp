@@ -1,0 +1,24 @@
+#pragma once
+
+#include "design/design.hpp"
+#include "design/frame.hpp"
+#include "table/remote.hpp"
+
+/// The subjects of `over_all_rows`. All but their rows travels, so nothing is learned twice.
+namespace oddsmith {
+
+template <>
+struct Shipping<Frame::State> {
+  static const Table& table_of(const Frame::State& frame);
+  static void write(wire::Writer& writer, const Frame::State& frame);
+  static Frame::State read(wire::Reader& reader, const Table& piece);
+};
+
+template <>
+struct Shipping<Design> {
+  static const Table& table_of(const Design& design) { return design.frame().table(); }
+  static void write(wire::Writer& writer, const Design& design);
+  static Design read(wire::Reader& reader, const Table& piece);
+};
+
+}  // namespace oddsmith
