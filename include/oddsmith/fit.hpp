@@ -29,6 +29,11 @@ class Fit {
   double deviance() const;
   double null_deviance() const;
   const ModelFacts& facts() const;
+  /// The summary's notes that cast doubt on the estimates, such as separation.
+  std::vector<std::string> warnings() const;
+  /// Whether the rows, which are read in place, still give this fit. It takes two passes over them.
+  /// The calls below read them again, so a caller that cannot rule out a change should ask first.
+  bool rows_unchanged() const;
 
   Summary summary(const SummaryOptions& options = {}) const;
   Tests test(const TestOptions& options = {}) const;

@@ -1,9 +1,12 @@
 #include "oddsmith/fit.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "infer/fit_state.hpp"
 #include "infer/model_state.hpp"
+#include "infer/notes.hpp"
+#include "infer/rows_unchanged.hpp"
 #include "infer/summary.hpp"
 #include "infer/tests.hpp"
 
@@ -36,6 +39,15 @@ double Fit::deviance() const { return state_->deviances.deviance; }
 double Fit::null_deviance() const { return state_->deviances.null_deviance; }
 
 const ModelFacts& Fit::facts() const { return state_->facts; }
+
+std::vector<std::string> Fit::warnings() const {
+  const std::vector<std::string>& routine = state_->design().frame().table().notes;
+  std::vector<std::string> notes = model_notes(*state_);
+  std::erase_if(notes, [&](const auto& note) { return std::ranges::count(routine, note) > 0; });
+  return notes;
+}
+
+bool Fit::rows_unchanged() const { return oddsmith::rows_unchanged(*state_); }
 
 Summary Fit::summary(const SummaryOptions& options) const { return summarise(*state_, options); }
 

@@ -1,0 +1,220 @@
+"""Fitted models: with the rows that they were fitted to, and without."""
+
+import os
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, Literal
+
+from . import _core
+from ._data import as_data
+from ._errors import InputError, warn
+from ._labelled import Labelled
+from ._options import Names, listed
+from ._results import Evaluation, Path, Predictions, Result
+
+
+class Model:
+    """What is needed to score new rows. It holds no training rows. `oddsmith.load` makes one."""
+
+    def __init__(self, model: _core.Model) -> None:
+        self._model = model
+
+    def predict(
+        self,
+        data: Any,
+        *,
+        cutoff: float | None = None,
+        level: float | None = None,
+        keep: Names | None = None,
+        where: str | None = None,
+    ) -> Predictions:
+        """Scores each row. One with a missing value or an unseen level gets NaN and a status.
+
+        Args:
+            cutoff: Predict the event from this probability; 0.5 by default.
+            level: The intervals' confidence level; 0.95 by default.
+            keep: Columns to copy, as text, such as an identifier.
+            where: Score only the rows that meet this condition.
+        """
+        if level is not None and not self._model.binary:
+            raise InputError("level= has no effect: a multinomial model predicts no intervals.")
+        rows, kept = as_data(data), listed(keep)
+        table = rows.read([*self._model.columns(rows.names, False), *kept], where)
+        document = self._model.predict(table, kept, {"cutoff": cutoff, "level": level})
+        warn(note for note in document.notes if note not in table.notes)
+        return Predictions(document, rows.index)
+
+    def evaluate(
+        self,
+        data: Any,
+        *,
+        cutoff: float | str | None = None,
+        cutoff_step: float | None = None,
+        level: float | None = None,
+        table: bool = False,
+        where: str | None = None,
+        weights: str | None = None,
+        sampling_weights: str | None = None,
+    ) -> Evaluation:
+        """Judges the predictions for new rows. `oddsmith.evaluate` explains the options."""
+        rows = as_data(data)
+        counts = {"weights": weights, "sampling_weights": sampling_weights}
+        wanted = self._model.columns(rows.names, True)
+        wanted += [name for name in counts.values() if isinstance(name, str)]
+        options = {"cutoff": cutoff, "cutoff_step": cutoff_step, "level": level, "table": table}
+        return Evaluation(self._model.evaluate(rows.read(wanted, where), counts, options))
+
+    def save(self, path: Path) -> None:
+        """Writes the model file that the command, R and `oddsmith.load` read."""
+        _core.write_file(os.fsencode(path), self._model.to_json())
+
+    def __repr__(self) -> str:
+        return f"<oddsmith.Model {self._model.formula!r}>"
+
+
+def load(path: Path) -> Model:
+    """Reads a model file, as written by `Fit.save` or by `oddsmith fit --save`."""
+    return Model(_core.Model.load(os.fsencode(path)))
+
+
+class Fit(Result):
+    """A model with the rows that it was fitted to, which it reads in place. See `oddsmith.fit`.
+
+    A pickled fit keeps its summary and its model, and leaves the rows behind.
+
+    Attributes:
+        coef, std_error, vcov: Labelled by term, or by "class:term" in a multinomial model.
+        n, log_likelihood, deviance, null_deviance: As in the summary, without computing it.
+    """
+
+    def __init__(
+        self,
+        fit: _core.Fit,
+        summary: _core.Summary | None = None,
+        *,
+        refit_for: Callable[[str], _core.Fit] | None = None,
+        may_change: bool = True,
+    ) -> None:
+        """`refit_for` gives this fit on a table that has a second formula's columns too."""
+        self._fit: _core.Fit | None = fit
+        self._summary = summary
+        self._refit_for = refit_for
+        self._may_change = may_change
+        names = fit.names
+        self.coef = Labelled(fit.coef, names)
+        self.std_error = Labelled(fit.std_error, names)
+        self.vcov = Labelled(fit.vcov.reshape(len(names), len(names)), names)
+        self.n = fit.n
+        self.log_likelihood = fit.log_likelihood
+        self.deviance = fit.deviance
+        self.null_deviance = fit.null_deviance
+
+    @cached_property
+    def _document(self) -> _core.Document:  # type: ignore[override]
+        return (self._summary or self._with_rows().summary({})).present()
+
+    @cached_property
+    def model(self) -> Model:
+        """The model alone, without the rows."""
+        if "_refusal" in vars(self):
+            raise InputError(self._refusal)
+        # Only a separated fit goes back to the rows for this.
+        fit = self._fit if self._fit and not self._fit.separated else self._with_rows()
+        return Model(fit.model())
+
+    def summary(
+        self,
+        *,
+        ci: Literal["wald", "profile"] | None = None,
+        level: float | None = None,
+        per: Mapping[str, float] | None = None,
+    ) -> Result:
+        """What the fit prints, or with options the same fit under other intervals."""
+        if ci is None and level is None and per is None:
+            return Result(self._document)
+        return Result(self._with_rows().summary({"ci": ci, "level": level, "per": per}).present())
+
+    def test(
+        self,
+        *,
+        drop: Names | None = None,
+        against: str | None = None,
+        hypothesis: Names | None = None,
+        level: float | None = None,
+    ) -> Result:
+        """Likelihood-ratio, score and Wald tests. `oddsmith.test` explains the options."""
+        options = test_options(drop, against, hypothesis, level)
+        fit = self._with_rows()
+        if isinstance(against, str) and self._refit_for:
+            fit = self._refit_for(against)
+        return Result(fit.test(options))
+
+    def evaluate(
+        self,
+        data: Any = None,
+        *,
+        cutoff: float | str | None = None,
+        cutoff_step: float | None = None,
+        level: float | None = None,
+        table: bool = False,
+        **rows: str | None,
+    ) -> Evaluation:
+        """Judges the predictions for the fit's own rows or, as `Model.evaluate`, for new ones."""
+        options: dict[str, Any]
+        options = {"cutoff": cutoff, "cutoff_step": cutoff_step, "level": level, "table": table}
+        if data is not None:
+            return self.model.evaluate(data, **options, **rows)
+        if rows:
+            raise InputError(f"{next(iter(rows))}= cannot be given for the fit's own rows.")
+        return Evaluation(self._with_rows().evaluate(options))
+
+    def predict(
+        self,
+        data: Any,
+        *,
+        cutoff: float | None = None,
+        level: float | None = None,
+        keep: Names | None = None,
+        where: str | None = None,
+    ) -> Predictions:
+        """Scores each row, as `Model.predict` does."""
+        return self.model.predict(data, cutoff=cutoff, level=level, keep=keep, where=where)
+
+    def save(self, path: Path) -> None:
+        """Writes the model file that the command, R and `oddsmith.load` read."""
+        self.model.save(path)
+
+    def _with_rows(self) -> _core.Fit:
+        if self._fit is None:
+            raise InputError("This needs the rows, which a pickle leaves out. Fit the model again.")
+        if self._may_change and not self._fit.rows_unchanged():
+            raise rows_changed()
+        return self._fit
+
+    def __getstate__(self) -> dict[str, Any]:
+        state: dict[str, Any] = {"_document": self._document}
+        try:
+            state["model"] = self.model
+        except InputError as error:
+            state["_refusal"] = str(error)
+        return vars(self) | state | dict.fromkeys(["_fit", "_summary", "_refit_for"])
+
+
+def rows_changed() -> InputError:
+    return InputError(
+        "The data have been changed since the fit, which reads them in place. Fit the model "
+        "again, or give it a copy."
+    )
+
+
+def test_options(
+    drop: Names | None, against: str | None, hypothesis: Names | None, level: float | None
+) -> dict[str, Any]:
+    if level is not None and hypothesis is None:
+        raise InputError("level= has no effect here: only hypothesis= gives an interval.")
+    options: dict[str, Any] = {"against": against, "level": level}
+    for name, items in (("drop", drop), ("hypothesis", hypothesis)):
+        options[name] = listed(items)
+        if items is not None and not options[name]:
+            raise InputError(f"{name}= is empty. Leave it out to test each term in turn.")
+    return options
