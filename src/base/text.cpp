@@ -104,12 +104,12 @@ std::string nfc(std::string_view text) {
 }
 
 std::string fold_case(std::string_view text) {
-  return mapped(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD);
+  return mapped(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD);
 }
 
 std::string_view trim(std::string_view text) {
-  static constexpr std::array<std::string_view, 8> spaces{" ",      "\t",     "\r",     "\n",
-                                                          "\u00A0", "\u3000", "\u200B", "\uFEFF"};
+  static constexpr std::array<std::string_view, 9> spaces{
+      " ", "\t", "\r", "\n", "\u00A0", "\u3000", "\u200B", "\uFEFF", std::string_view("\0", 1)};
   const auto plain = [](unsigned char byte) { return byte > ' ' && byte < 0x80; };
   if (text.empty() || (plain(text.front()) && plain(text.back()))) return text;
   for (std::size_t before = 0; before != text.size();) {

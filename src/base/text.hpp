@@ -11,9 +11,9 @@ namespace oddsmith {
 bool is_utf8(std::string_view text);
 /// Unicode's composed form. Throws InputError unless the text is UTF-8.
 std::string nfc(std::string_view text);
-/// The composed form with letter case removed, for comparing.
+/// The composed form with letter case and width removed, for comparing.
 std::string fold_case(std::string_view text);
-/// Without spaces at either end, no-break and ideographic spaces included.
+/// Without spaces at either end, no-break and ideographic spaces and NUL padding included.
 std::string_view trim(std::string_view text);
 
 /// A number as R labels a level: 15 significant digits, or more where those would not tell it from

@@ -101,7 +101,8 @@ bool is_remark(std::span<const Row> rows, std::size_t width) {
   const Row& row = rows.back();
   const auto others = rows.first(rows.size() - 1);
   const auto text = std::ranges::find_if_not(row.cells, &std::string::empty);
-  const bool marked = text->starts_with("# ") || text->starts_with('*') || text->starts_with("※");
+  const bool marked = text->starts_with("# ") || text->starts_with('*') || text->starts_with("※") ||
+                      text->starts_with("```");
   if (marked && row.cells.size() != width) return true;
   if (row.filled() > 1 || width < 2 || read_number(*text)) return false;
   if (marked || (text->find(':') != std::string::npos && !is_date_or_time(*text))) return true;
@@ -131,7 +132,7 @@ void refuse_totals(std::span<const Row> rows, std::span<const Row> accepted,
   const auto refuse = [&](const Row& row) {
     const auto label = std::ranges::find_if(row.cells, is_summary_word);
     throw InputError(fmt::format(
-        "The row at {} is a summary of other rows: {}. Remove it.", place(row.line),
+        "The table has a summary of other rows at {}: {}. Remove that row.", place(row.line),
         label == row.cells.end() || !is_utf8(*label) ? "its numbers are the totals of their columns"
                                                      : "it says " + quote(*label)));
   };

@@ -19,6 +19,10 @@ const Example& earlier(const Example& a, const Example& b) {
   return !b || (a && a.row <= b.row) ? a : b;
 }
 
+std::string correct_or_mark(const Example& example) {
+  return fmt::format("Correct it, or mark it as missing with --na {}.", quote(example.text));
+}
+
 class Judge {
  public:
   Judge(const Tally& tally, const ColumnContext& column)
@@ -70,16 +74,16 @@ class Judge {
   void as_category() {
     verdict_.type = ColumnType::category;
     if (!tally_.error) return;
-    object(
-        fmt::format("In column {}, {}, a spreadsheet's error.", name_, cite(tally_.error)),
-        fmt::format("Correct it, or mark it as missing with --na {}.", quote(tally_.error.text)));
+    object(fmt::format("In column {}, {}, a spreadsheet's error.", name_, cite(tally_.error)),
+           correct_or_mark(tally_.error));
   }
 
   void as_model_numbers() {
     if (tally_.word) {
-      object(
-          fmt::format("The model needs numbers in column {}, but {}.", name_, cite(tally_.word)),
-          fmt::format("Correct it, or mark it as missing with --na {}.", quote(tally_.word.text)));
+      object(fmt::format("The model needs numbers in column {}, but {}.", name_, cite(tally_.word)),
+             is_dressed_number(tally_.word.text)
+                 ? "Leave plain numbers, without units or signs attached."
+                 : correct_or_mark(tally_.word));
     } else if (tally_.truths > 0 && tally_.numbers == 0) {
       verdict_.type = ColumnType::boolean;
     } else {
@@ -130,7 +134,8 @@ class Judge {
     } else if (tally_.comma) {
       verdict_.decimal = ',';
       // Beside decimal points, "1,5" is as likely to list two answers.
-      if (file.delimiter == ',' && (file.points || tally_.doubtful_point)) {
+      const bool could_be_list = tally_.comma.text.find('.') == std::string::npos;
+      if (file.delimiter == ',' && ((file.points && could_be_list) || tally_.doubtful_point)) {
         object(fmt::format("In column {}, {}, though other numbers have points.", name_,
                            cite(tally_.comma)),
                fmt::format("Use one decimal mark and give it with --decimal, or treat the column "

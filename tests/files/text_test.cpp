@@ -33,6 +33,7 @@ TEST_F(Text, PlainFormsNeedNoNote) {
       const std::string& text : {
           header + rows,
           header + rows + "\n\n",
+          header + "0,1.5,north\0\0\n1,2250.25,south\n1,-3,north\n"s,
           "\uFEFFy,dose,site\r\n0,1.5,north\r\n1,2250.25,south\r\n1,-3,north\r\n\x1A"s,
           "y,dose,site\r0,1.5,north\r1,2250.25,south\n1,-3,north"s,
           "y;dose;site\n0;1.5;north\n1;2250.25;south\n1;-3;north\n"s,
@@ -56,6 +57,7 @@ TEST_F(Text, WhatIsSkippedOrReinterpretedIsNoted) {
            {"Spring intake,,\n,,\n" + header + rows, "Skipped line 1 above"},
            {"# Exported: May 5, 2024, noon\n# Source: ward 3\n" + header + rows, "lines 1 to 2"},
            {"Exported,2024-05-05\n\n" + header + rows, "Skipped line 1 above"},
+           {"```csv\n" + header + rows + "```\n", "line 6 as a remark"},
            {"Outcome,Details,\n" + header + rows, "Skipped line 1 above"},
            {"sep=;\ny;dose;site\n0;1.5;north\n1;2250.25;south\n1;-3;north\n",
             "names the delimiter"},
