@@ -3,6 +3,7 @@
 // Everything in the core library. To read files, add "oddsmith/files.hpp" and link
 // `oddsmith::files`.
 
+#include "oddsmith/classifier.hpp"
 #include "oddsmith/describe.hpp"
 #include "oddsmith/document.hpp"
 #include "oddsmith/error.hpp"
@@ -15,4 +16,5 @@
 #include "oddsmith/present.hpp"
 #include "oddsmith/results.hpp"
 #include "oddsmith/runtime.hpp"
+#include "oddsmith/sparse.hpp"
 #include "oddsmith/table.hpp"

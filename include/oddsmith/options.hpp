@@ -27,6 +27,8 @@ struct ModelOptions {
   bool firth = false;
   bool case_control = false;
   std::optional<double> prevalence;
+  /// Whether fractional `weights` are refused, as a likely mix-up with sampling weights.
+  bool whole_weights = true;
 };
 
 struct SummaryOptions {

@@ -38,9 +38,13 @@ struct Field {
   /// Marks a second copy of a column, as a category spelled exactly as in the file. Only
   /// `Table::identifier` finds it.
   bool verbatim = false;
+  /// Marks a column of a sparse matrix whose rows are the table's. See "oddsmith/sparse.hpp".
+  bool sparse = false;
 };
 
 enum class Storage { float64, float32, int64, int32, int16, int8, uint8 };
+
+struct SparseColumn;
 
 /// A view of one column's values in one batch. A value is missing where it is NaN, where its
 /// validity bit is clear, or where it is a negative category code.
@@ -49,7 +53,8 @@ struct Values {
   Storage storage = Storage::float64;
   std::size_t stride = 1;                  ///< from one row to the next, in elements
   const std::uint8_t* validity = nullptr;  ///< an Arrow validity bitmap, if any
-  std::size_t validity_offset = 0;         ///< the first row's bit
+  std::size_t validity_offset = 0;         ///< the first row's bit, or its row in a sparse matrix
+  const SparseColumn* sparse = nullptr;    ///< in place of `data`
 };
 
 /// Consecutive rows, with one view per field.

@@ -21,6 +21,26 @@ def is_from(value: object, module: str, *classes: str) -> bool:
     return found is not None and isinstance(value, tuple(getattr(found, c) for c in classes))
 
 
+def is_sparse(value: object) -> bool:
+    return is_from(value, "scipy.sparse", "sparray", "spmatrix")
+
+
+def sparse_rows(matrix: Any) -> _core.SparseRows:
+    """A SciPy matrix in any format. One of doubles in compressed rows is read in place."""
+    if matrix.dtype.kind not in "fiub":
+        raise InputError(f"A sparse matrix must hold real numbers, not {matrix.dtype}.")
+    rows = matrix.tocsr()
+    if not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
+    return _core.SparseRows(
+        np.array(rows.indptr, np.int64),
+        np.ascontiguousarray(rows.indices, np.int32),
+        np.ascontiguousarray(rows.data, np.float64),
+        rows.shape[1],
+    )
+
+
 def readable(array: NDArray[Any]) -> NDArray[Any]:
     """The numbers themselves if the core can read them in place, and otherwise a copy."""
     if array.dtype not in _READ_IN_PLACE:

@@ -36,8 +36,9 @@ class _Problem:
         return _core.columns_needed(formula, self._data.names, self._options)
 
     def _compared_columns(self, against: str) -> list[str]:
-        whole = self._wanted[0].join("``") + against if against.lstrip()[:1] == "~" else against
-        return self._columns_of(whole)
+        lacks_outcome = against.lstrip().startswith("~")
+        outcome = self._formula.partition("~")[0] if lacks_outcome else ""
+        return self._columns_of(outcome + against)
 
     def fit(self, against: str | None = None) -> _core.Fit:
         wanted = self._wanted + (self._compared_columns(against) if against else [])
@@ -221,4 +222,8 @@ def describe(data: Any, *, factor: Names | None = None, where: str | None = None
     array([1., 2.])
     """
     rows = as_data(data)
-    return Result(_core.describe(rows.read(rows.names, where), {"factor": listed(factor)}))
+    result = Result(_core.describe(rows.read(rows.names, where), {"factor": listed(factor)}))
+    described = rows.find(result.to_arrays()["name"])
+    if others := [name for place, name in enumerate(rows.names) if place not in described]:
+        warn([f"These columns hold neither numbers, text nor dates, and are left out: {others}."])
+    return result

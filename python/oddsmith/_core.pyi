@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -6,8 +7,25 @@ from numpy.typing import NDArray
 
 _Options: TypeAlias = Mapping[str, Any]
 _Numbers: TypeAlias = NDArray[np.float64]
-# Group, name, values or codes, labels, and whether it aligns left.
-_Column: TypeAlias = tuple[str, str, NDArray[Any], list[str] | None, bool]
+# Group, name, values or codes, labels, whether it aligns left, and the name in a data frame.
+_Column: TypeAlias = tuple[str, str, NDArray[Any], list[str] | None, bool, str]
+
+separation_ridge: float
+
+class Response(Enum):
+    probability = 0
+    log_probability = 1
+    logit = 2
+
+class SparseRows:
+    def __init__(
+        self,
+        starts: NDArray[np.int64],
+        indices: NDArray[np.int32],
+        values: _Numbers,
+        columns: int,
+        /,
+    ) -> None: ...
 
 class Table:
     @staticmethod
@@ -25,6 +43,7 @@ class TableBuilder:
         self, name: str, values: NDArray[Any], present: NDArray[np.uint8] | None, /
     ) -> None: ...
     def matrix(self, names: Sequence[str], values: NDArray[Any], /) -> None: ...
+    def sparse(self, names: Sequence[str], rows: SparseRows, /) -> None: ...
     def categories(
         self, name: str, codes: NDArray[Any], labels: Iterable[Any], in_order: bool, dates: bool, /
     ) -> None: ...
@@ -93,6 +112,17 @@ def version() -> str: ...
 def threads() -> int: ...
 def set_threads(count: int, /) -> None: ...
 def fit(formula: str, table: Table, options: _Options, /) -> Fit: ...
+def fit_classifier(
+    x: NDArray[Any] | SparseRows,
+    classes: NDArray[np.int32],
+    weights: _Numbers,
+    intercept: bool,
+    firth: bool,
+    /,
+) -> tuple[_Numbers, _Numbers, list[int], bool, float]: ...
+def respond(
+    coefficients: _Numbers, x: NDArray[Any] | SparseRows, response: Response, out: _Numbers, /
+) -> None: ...
 def describe(table: Table, options: _Options, /) -> Document: ...
 def evaluate_probabilities(
     outcomes: _Numbers, probabilities: _Numbers, options: _Options, /

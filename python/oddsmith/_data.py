@@ -7,12 +7,8 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._columns import add_column, from_arrow, is_from, readable
+from ._columns import add_column, from_arrow, is_from, is_sparse, readable, sparse_rows
 from ._errors import InputError
-
-
-def is_sparse(value: object) -> bool:
-    return is_from(value, "scipy.sparse", "sparray", "spmatrix")
 
 
 class Data:
@@ -139,6 +135,9 @@ def _is_matrix(value: Any) -> bool:
 
 
 def _add_matrix(builder: _core.TableBuilder, names: list[str], matrix: Any) -> None:
+    if is_sparse(matrix):
+        builder.sparse(names, sparse_rows(matrix))
+        return
     if not isinstance(matrix, np.ma.MaskedArray):
         matrix = np.asarray(matrix)
         if matrix.dtype.kind in "fiub":

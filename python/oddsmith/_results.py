@@ -30,11 +30,6 @@ class _Column(NamedTuple):
         return np.array([*self.labels, None], dtype=object)[self.values]
 
 
-def _flat_name(group: str, name: str) -> str:
-    # The command's files call a class's column probability_CLASS.
-    return f"{'probability' if group == 'probabilities' else group}_{name}" if group else name
-
-
 class Result:
     """An answer, as the command gives it. Each field of its JSON is also an attribute.
 
@@ -99,7 +94,7 @@ class Result:
         for name, packed, parent_rows, has_parent in tables:
             if table not in (None, name):
                 continue
-            columns = {_flat_name(c[0], c[1]): _Column(c[2], c[3]) for c in packed}
+            columns = {c[5]: _Column(c[2], c[3]) for c in packed}
             if not has_parent:
                 return columns
             owner = tables[0][1][0]
@@ -109,11 +104,12 @@ class Result:
     def _figures(self) -> dict[str, _Column]:
         figures = {}
         for group, name, value in self._document.entries():
+            key = f"{group}_{name}" if group else name
             if isinstance(value, str):
-                figures[_flat_name(group, name)] = _Column(np.zeros(1, np.int32), [value])
+                figures[key] = _Column(np.zeros(1, np.int32), [value])
             elif not isinstance(value, list):
                 number = np.nan if value is None else value
-                figures[_flat_name(group, name)] = _Column(np.array([number]), None)
+                figures[key] = _Column(np.array([number]), None)
         return figures
 
     @cached_property

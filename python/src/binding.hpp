@@ -13,6 +13,7 @@ namespace nb = nanobind;
 
 namespace oddsmith::python {
 
+void bind_arrays(nb::module_& module);
 void bind_tables(nb::module_& module);
 void bind_documents(nb::module_& module);
 void bind_models(nb::module_& module);

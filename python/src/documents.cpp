@@ -44,7 +44,8 @@ nb::object pack(const SharedTable& table, nb::handle owner) {
     } else {
       values = view_of(std::get<std::vector<std::int64_t>>(column.values), owner);
     }
-    columns.append(nb::make_tuple(column.group, column.name, values, labels, column.align_left));
+    columns.append(nb::make_tuple(column.group, column.name, values, labels, column.align_left,
+                                  column.flat_name()));
   }
   return nb::make_tuple(table->name, columns, table->parent_rows, table->has_parent);
 }
@@ -60,7 +61,8 @@ SharedTable unpack(nb::handle packed) {
     DataColumn& column =
         table.columns.emplace_back(DataColumn{.group = text_of(part[0]),
                                               .name = text_of(part[1]),
-                                              .align_left = nb::cast<bool>(part[4])});
+                                              .align_left = nb::cast<bool>(part[4]),
+                                              .alias = text_of(part[5])});
     const nb::object values = part[2];
     if (!part[3].is_none()) {
       column.values = Labels{nb::cast<Texts>(part[3]), copy_of<std::int32_t>(values)};

@@ -1,12 +1,11 @@
-#include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <array>
 
+#include "arrays.hpp"
 #include "base/text.hpp"
-#include "binding.hpp"
 #include "oddsmith/plot.hpp"
 #include "oddsmith/present.hpp"
 
@@ -14,7 +13,6 @@ namespace oddsmith::python {
 namespace {
 
 using Names = std::vector<std::string>;
-using Numbers = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
 Names flattened(ColumnNeeds needs) {
   for (const Names* more : {&needs.factors, &needs.numbers, &needs.labels, &needs.verbatim}) {
@@ -26,11 +24,6 @@ Names flattened(ColumnNeeds needs) {
 Names composed(Names names) {
   for (std::string& name : names) name = nfc(name);
   return names;
-}
-
-nb::object array_of(std::span<const double> values) {
-  return nb::ndarray<nb::numpy, const double, nb::ndim<1>>(values.data(), {values.size()})
-      .cast(nb::rv_policy::copy);
 }
 
 /// Plots come from any binary evaluation, so that nobody has to ask for them beforehand.
@@ -102,12 +95,7 @@ void bind_model(nb::module_& module) {
            [](const Model& model, const Table& table, const Names& keep, const nb::dict& given) {
              const PredictOptions options = predict_options(given);
              const Unlocked unlocked;
-             const Predictions predictions = model.predict(table, options);
-             PredictionNotes notes;
-             notes.add(predictions, table.rows());
-             Document document = present(predictions, table, 0, keep);
-             document.notes = notes.notes();
-             return document;
+             return present(model.predict(table, options), table, 0, keep);
            })
       .def("evaluate", [](const Model& model, const Table& table, const nb::dict& weights,
                           const nb::dict& given) {
@@ -128,13 +116,14 @@ void bind_evaluation(nb::module_& module) {
         const std::array<std::string, 4> names{"all", "probabilities", "cutoffs", "roc"};
         return plot(result, static_cast<EvaluationPlot>(find_name(which, names, "plot")));
       });
-  module.def("evaluate_probabilities",
-             [](const Numbers& outcomes, const Numbers& probabilities, const nb::dict& given) {
-               const EvaluateOptions options = with_curve(given, Family::binary);
-               const Unlocked unlocked;
-               return evaluate({outcomes.data(), outcomes.size()},
-                               {probabilities.data(), probabilities.size()}, options);
-             });
+  module.def(
+      "evaluate_probabilities",
+      [](const Flat<double>& outcomes, const Flat<double>& probabilities, const nb::dict& given) {
+        const EvaluateOptions options = with_curve(given, Family::binary);
+        const Unlocked unlocked;
+        return evaluate({outcomes.data(), outcomes.size()},
+                        {probabilities.data(), probabilities.size()}, options);
+      });
 }
 
 }  // namespace

@@ -40,6 +40,7 @@ NB_MODULE(_core, module) {
   module.def("version", oddsmith::version);
   module.def("threads", oddsmith::threads);
   module.def("set_threads", oddsmith::set_threads);
+  bind_arrays(module);
   bind_tables(module);
   bind_documents(module);
   bind_models(module);

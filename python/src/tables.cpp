@@ -1,15 +1,13 @@
 #include <fmt/core.h>
-#include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
+#include "arrays.hpp"
 #include "base/text.hpp"
-#include "binding.hpp"
 #include "oddsmith/error.hpp"
 #include "oddsmith/table.hpp"
 #include "table/dates.hpp"
@@ -19,42 +17,26 @@
 namespace oddsmith::python {
 namespace {
 
-using Array = nb::ndarray<nb::ro, nb::device::cpu>;
-using Bitmap = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-
-/// The first column of an array whose type and layout the package has checked.
-Values view_of(const Array& array) {
-  const std::array<std::pair<nb::dlpack::dtype, Storage>, 8> known{
-      {{nb::dtype<double>(), Storage::float64},
-       {nb::dtype<float>(), Storage::float32},
-       {nb::dtype<std::int64_t>(), Storage::int64},
-       {nb::dtype<std::int32_t>(), Storage::int32},
-       {nb::dtype<std::int16_t>(), Storage::int16},
-       {nb::dtype<std::int8_t>(), Storage::int8},
-       {nb::dtype<std::uint8_t>(), Storage::uint8},
-       {nb::dtype<bool>(), Storage::uint8}}};
-  for (const auto& [dtype, storage] : known) {
-    if (dtype != array.dtype() || array.stride(0) < 0) continue;
-    return {array.data(), storage, static_cast<std::size_t>(array.stride(0))};
-  }
-  throw nb::type_error("This array cannot be read in place.");
-}
-
 /// Gathers columns from any source, each in pieces of its own, into one table.
 class TableBuilder {
  public:
-  void numbers(const std::string& name, const Array& array, const std::optional<Bitmap>& present) {
+  void numbers(const std::string& name, const Array& array,
+               const std::optional<Flat<std::uint8_t>>& present) {
     Values values = view_of(array);
     if (present) values.validity = keep(*present).data();
     add({.name = name, .type = type_of(keep(array))}, array.shape(0), values);
   }
 
   void matrix(const std::vector<std::string>& names, const Array& array) {
-    Values values = view_of(keep(array));
-    for (std::size_t j = 0; j < names.size(); ++j) {
-      values.data = static_cast<const char*>(array.data()) +
-                    static_cast<std::int64_t>(j * array.itemsize()) * array.stride(1);
-      add({.name = names[j], .type = type_of(array)}, array.shape(0), values);
+    const DenseMatrix view = matrix_of(keep(array));
+    for (std::size_t j = 0; j < view.columns; ++j) {
+      add({.name = names.at(j), .type = type_of(array)}, view.rows, view.column(j));
+    }
+  }
+
+  void sparse(const std::vector<std::string>& names, const SparseRows& rows) {
+    for (const SparseColumn& column : keep(columns_of(keep(rows).view()))) {
+      add({.name = names.at(column.index), .sparse = true}, column.matrix.rows, column.values());
     }
   }
 
@@ -207,6 +189,7 @@ void bind_tables(nb::module_& module) {
       .def(nb::init<>())
       .def("numbers", &TableBuilder::numbers, arg(), arg().noconvert(), arg().none())
       .def("matrix", &TableBuilder::matrix)
+      .def("sparse", &TableBuilder::sparse)
       .def("categories", &TableBuilder::categories)
       .def("unread", &TableBuilder::unread)
       .def("borrow", &TableBuilder::borrow)

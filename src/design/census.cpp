@@ -91,7 +91,7 @@ class Counter {
       const Input& input = *slot.input;
       if (input.is_plain()) {
         const Values& values = rows_->batch.columns[input.program.sources[0]];
-        if (!values.validity && !is_floating(values)) continue;
+        if (values.sparse || (!values.validity && !is_floating(values))) continue;
         slot.trusted = values.validity == nullptr && rules_.screening == Screening::trusting;
       }
       if (!slot.trusted) screen(slot);

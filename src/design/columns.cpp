@@ -1,10 +1,17 @@
 #include "design/columns.hpp"
 
+#include <map>
+
+#include "oddsmith/sparse.hpp"
+
 namespace oddsmith {
 namespace {
 
 /// Up to this many dummies cost less than scattering by code does.
 constexpr std::size_t most_dense_cells = 2;
+
+/// A sparse matrix's column is dense if more than one row in this many has an entry.
+constexpr std::size_t rows_per_sparse_entry = 4;
 
 struct PartialColumn {
   std::string name;
@@ -45,7 +52,9 @@ std::vector<PartialColumn> crossed(const std::vector<PartialColumn>& columns,
 
 }  // namespace
 
-ModelColumns::ModelColumns(const Encoding& encoding, std::size_t terms) {
+ModelColumns::ModelColumns(const Encoding& encoding, std::size_t terms, const Frame* frame,
+                           std::span<const double> centres) {
+  std::map<std::int32_t, std::size_t> coded_sparse;  // by their order in the matrix
   for (std::size_t index = 0; index < terms; ++index) {
     const Term& term = encoding.terms[index];
     TermLayout layout{.products = {{}}};
@@ -56,6 +65,17 @@ ModelColumns::ModelColumns(const Encoding& encoding, std::size_t terms) {
     if (term.parts.empty()) own.front().name = term.label;
 
     layout.coded = layout.cells > most_dense_cells;
+    if (frame && term.parts.size() == 1)
+      layout.sparse = frame->sparse_column(term.parts[0].variable);
+    any_sparse = any_sparse || layout.sparse != nullptr;
+    if (layout.sparse && (centres.empty() || centres[columns.size()] == 0) &&
+        layout.sparse->entries * rows_per_sparse_entry <= layout.sparse->matrix.rows) {
+      layout.coded = true;
+      coded_sparse[layout.sparse->index] = columns.size();
+      columns.push_back({std::move(own.front().name), index, true});
+      layouts.push_back(std::move(layout));
+      continue;
+    }
     std::size_t& next = layout.coded ? coded : dense;
     layout.position = next;
     const std::size_t span = layout.coded ? layout.codes() : layout.cells;
@@ -66,6 +86,10 @@ ModelColumns::ModelColumns(const Encoding& encoding, std::size_t terms) {
     }
     next += span * layout.products.size();
     layouts.push_back(std::move(layout));
+  }
+  for (const auto& entry : coded_sparse) {
+    ModelColumn& column = columns[entry.second];
+    column.position = layouts[column.term].position = coded++;
   }
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "design/encoding.hpp"
+#include "design/frame.hpp"
 
 namespace oddsmith {
 
@@ -35,18 +37,23 @@ struct TermLayout {
   std::size_t first_code = 0;
   /// The position of the first product's first code or dense column.
   std::size_t position = 0;
+  /// For a term that is one column of a sparse matrix. Coded ones lie after all other terms.
+  const SparseColumn* sparse = nullptr;
 
   std::size_t codes() const { return first_code + cells; }
 };
 
 /// The model columns of an encoding's first terms, in R's order.
 struct ModelColumns {
-  ModelColumns(const Encoding& encoding, std::size_t terms);
+  /// A frame lets its sparse columns be coded, except those that have a centre.
+  ModelColumns(const Encoding& encoding, std::size_t terms, const Frame* frame = nullptr,
+               std::span<const double> centres = {});
 
   std::vector<ModelColumn> columns;
   std::vector<TermLayout> layouts;
   std::size_t dense = 0;
   std::size_t coded = 0;
+  bool any_sparse = false;
 };
 
 }  // namespace oddsmith

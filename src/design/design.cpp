@@ -3,11 +3,13 @@
 #include <numeric>
 
 #include "kernels/products.hpp"
+#include "oddsmith/sparse.hpp"
 
 namespace oddsmith {
 
 Design::Design(Frame frame, std::size_t terms)
-    : frame_(std::move(frame)), columns_(std::make_shared<ModelColumns>(encoding(), terms)) {
+    : frame_(std::move(frame)),
+      columns_(std::make_shared<ModelColumns>(encoding(), terms, &frame_)) {
   const std::size_t count = columns_->columns.size();
   basis_ = {.centres = Vector(count), .sizes = Vector(count, 1.0)};
   basis_.kept.resize(count);
@@ -22,9 +24,13 @@ Design::Design(Frame frame, std::shared_ptr<const ModelColumns> columns, Basis b
 
 void Design::assign_slots() {
   first_coded_slot_ = kernels::first_coded_slot(dense_slots());
+  std::size_t sparse_entries = 0;
   for (const TermLayout& layout : columns_->layouts) {
-    if (layout.coded) coded_groups_ += layout.products.size();
+    if (layout.coded && layout.sparse) sparse_entries += layout.sparse->entries;
+    if (layout.coded && !layout.sparse) coded_groups_ += layout.products.size();
   }
+  // A tile has as many groups as its longest row, which the costs put at twice the mean.
+  if (sparse_entries > 0) coded_groups_ += 2 * sparse_entries / frame_.table().rows() + 1;
   for (const std::size_t column : basis_.kept) working_slots_.push_back(slot_of(column));
   residuals_ = Matrix(basis_.replaced.size(), slots());
   std::size_t index = 0;

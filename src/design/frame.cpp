@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
@@ -10,6 +11,7 @@
 #include "design/levels.hpp"
 #include "design/plan.hpp"
 #include "oddsmith/error.hpp"
+#include "oddsmith/sparse.hpp"
 
 namespace oddsmith {
 namespace {
@@ -121,11 +123,32 @@ std::vector<std::string> fix_factor(Frame::State& frame, Input& input, const Key
   return std::move(levels.labels);
 }
 
+/// A column stays sparse if it is a term by itself and in no other, and if its matrix is the first.
+void mark_sparse(Frame::State& frame, const Encoding& encoding) {
+  if (std::ranges::none_of(frame.table.fields(), &Field::sparse) || frame.table.rows() == 0) return;
+  std::vector<std::size_t> uses(encoding.variables.size());
+  for (const Term& term : encoding.terms) {
+    for (const TermPart& part : term.parts) uses[part.variable] += term.parts.size();
+  }
+  const auto batch = frame.table.batch(0);
+  const SparseMatrix* first = nullptr;
+  std::set<std::int32_t> marked;
+  for (std::size_t i = 0; i < uses.size(); ++i) {
+    Input& input = frame.inputs[i];
+    if (uses[i] != 1 || !input.is_plain()) continue;
+    const SparseColumn* column = batch->columns[input.program.sources[0]].sparse;
+    if (!column) continue;
+    if (!first) first = &column->matrix;
+    input.sparse = column->matrix == *first && marked.insert(column->index).second;
+  }
+}
+
 std::shared_ptr<const Frame::State> settle(Plan plan, const Table& table,
                                            const ModelOptions& options, Screening screening) {
   auto frame = std::make_shared<Frame::State>(Frame::State{
       .table = table, .own_terms = plan.term_bounds[1], .inputs = std::move(plan.inputs)});
-  const Census census = take_census(*frame, {screening, options.weights.has_value()});
+  mark_sparse(*frame, plan.encoding);
+  const Census census = take_census(*frame, {screening, options.weights && options.whole_weights});
   for (std::size_t i = 0; i < frame->inputs.size(); ++i) {
     if (census.inputs[i].incomplete && census.inputs[i].unread) return nullptr;
     frame->inputs[i].complete = !census.inputs[i].incomplete;
@@ -172,6 +195,7 @@ std::shared_ptr<Frame::State> apply(std::shared_ptr<const Encoding> encoding, co
   for (const auto& offset : encoding->offsets) {
     frame->inputs.push_back(rebind(Role::offset, deparse(offset->expression), offset, table));
   }
+  mark_sparse(*frame, *encoding);
   frame->encoding = std::move(encoding);
   return frame;
 }
@@ -223,5 +247,9 @@ const std::shared_ptr<const Encoding>& Frame::encoding() const { return state_->
 const RowTally& Frame::tally() const { return state_->tally; }
 std::size_t Frame::own_terms() const { return state_->own_terms; }
 bool Frame::trusting() const { return state_->trusting; }
+const SparseColumn* Frame::sparse_column(std::size_t variable) const {
+  const Input& input = state_->inputs[variable];
+  return input.sparse ? table().batch(0)->columns[input.program.sources[0]].sparse : nullptr;
+}
 
 }  // namespace oddsmith

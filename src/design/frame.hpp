@@ -76,6 +76,8 @@ class Frame {
   std::size_t own_terms() const;
   /// Whether some values were taken to be finite without being read.
   bool trusting() const;
+  /// The column behind a variable that stays sparse, if it does. Blocks do not hold such variables.
+  const SparseColumn* sparse_column(std::size_t variable) const;
 
   struct State;
   explicit Frame(std::shared_ptr<const State> state) : state_(std::move(state)) {}

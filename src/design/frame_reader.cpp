@@ -26,6 +26,10 @@ struct Frame::Reader::Buffers {
     statuses.reset(rows);
     block.offset = nullptr;
     for (std::size_t index = 0; index < per_input.size();) {
+      if (state->inputs[index].sparse) {
+        ++index;
+        continue;
+      }
       const std::size_t end = index + fetch(index, rows);
       for (; index < end; ++index) {
         const Input& input = state->inputs[index];
@@ -59,7 +63,7 @@ struct Frame::Reader::Buffers {
     const std::vector<Input>& inputs = state->inputs;
     if (!inputs[index].is_plain()) return 0;
     const Values& first = batch.columns[inputs[index].program.sources[0]];
-    if (first.stride == 1 || !is_floating(first)) return 0;
+    if (first.stride <= 1 || !is_floating(first)) return 0;
     const std::size_t bytes = first.storage == Storage::float64 ? sizeof(double) : sizeof(float);
     std::size_t count = 0;
     for (; index + count < inputs.size() && inputs[index + count].is_plain(); ++count) {

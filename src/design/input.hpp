@@ -33,6 +33,8 @@ struct Input {
   LevelMap levels;
   /// Whether every selected row is known to have a usable value, so that readers need not look.
   bool complete = false;
+  /// Marks a predictor that tiles take straight from a sparse matrix, and that blocks leave out.
+  bool sparse = false;
 
   bool has_levels() const {
     return role == Role::factor || role == Role::outcome || role == Role::cluster;

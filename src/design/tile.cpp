@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "design/sparse_tile.hpp"
+
 namespace oddsmith {
 namespace {
 
@@ -20,7 +22,10 @@ TileReader::TileReader(const Design& design) : design_(design), reader_(design.f
   for (std::size_t j = 0; j < columns.size(); ++j) {
     if (!columns[j].coded) tile_.x.dense[columns[j].position].centre = design.basis().centres[j];
   }
+  if (design.columns().any_sparse) sparse_ = std::make_unique<SparseTiler>(design);
 }
+
+TileReader::~TileReader() = default;
 
 template <class T>
 T* TileReader::spare() {
@@ -47,7 +52,10 @@ const Tile& TileReader::read(const Batch& batch, std::size_t batch_start, std::s
   if (!idle_.empty()) replace_idle_rows();
 
   tile_.x.coded.clear();
-  for (const TermLayout& layout : design_.columns().layouts) add_term(layout);
+  for (const TermLayout& layout : design_.columns().layouts) {
+    if (!layout.sparse) add_term(layout);
+  }
+  if (sparse_) sparse_->fill(tile_, idle_, model_row_);
   for (std::size_t index = 0; index < design_.residuals().rows(); ++index) {
     auto* residual = spare<double>();
     kernels::multiply(tile_.x, design_.residuals().row(index).data(), nullptr, residual);
@@ -69,8 +77,8 @@ void TileReader::find_idle_rows() {
 }
 
 void TileReader::replace_idle_rows() {
-  std::size_t model_row = 0;
-  while (model_row < idle_.size() && idle_[model_row] == model_row) ++model_row;
+  model_row_ = 0;
+  while (model_row_ < idle_.size() && idle_[model_row_] == model_row_) ++model_row_;
   const auto patch = [&]<class T>(const T*& values, T filler) {
     T* copy = spare<T>();
     std::copy_n(values, tile_.count, copy);
@@ -78,7 +86,7 @@ void TileReader::replace_idle_rows() {
     values = copy;
   };
   const auto imitate = [&](auto& values) {
-    if (values) patch(values, values[model_row]);
+    if (values) patch(values, values[model_row_]);
   };
   Block& block = tile_.variables;
   std::ranges::for_each(block.numbers, imitate);

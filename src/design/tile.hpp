@@ -58,10 +58,13 @@ class TileArrays {
   std::vector<T*> arrays_;
 };
 
+class SparseTiler;
+
 /// Builds tiles. Each thread has its own. Plain columns of doubles are read in place.
 class TileReader {
  public:
   explicit TileReader(const Design& design);
+  ~TileReader();
 
   /// At most `kernels::max_rows` rows. The tile lasts until the next call. It has no padded rows
   /// at all if none of them takes part.
@@ -81,6 +84,8 @@ class TileReader {
   Frame::Reader reader_;
   Tile tile_;
   std::vector<std::size_t> idle_;
+  std::size_t model_row_ = 0;  ///< the row that idle ones copy
+  std::unique_ptr<SparseTiler> sparse_;
   TileArrays<double> numbers_;
   TileArrays<std::int32_t> codes_;
   std::size_t numbers_used_ = 0;

@@ -316,8 +316,9 @@ Program compile_numbers(const Expression& expression, const Table& table,
 Program column_program(const Table& table, std::size_t field) {
   const ColumnType type = table.fields()[field].type;
   if (type == ColumnType::unread) {
-    throw InputError(
-        fmt::format("Column {} was not read from the file.", quote(table.fields()[field].name)));
+    throw InputError(fmt::format(
+        "Column {} was not read: it was not asked for, or holds neither numbers, text nor dates.",
+        quote(table.fields()[field].name)));
   }
   Program program{.run =
                       [field](const Rows& rows, double* out) {

@@ -5,7 +5,9 @@
 namespace oddsmith {
 
 Design ModelState::design_for(const Frame& frame) const {
-  return {frame, std::make_shared<ModelColumns>(*encoding, encoding->terms.size()), basis};
+  return {frame,
+          std::make_shared<ModelColumns>(*encoding, encoding->terms.size(), &frame, basis.centres),
+          basis};
 }
 
 ModelState model_of(const FitState& fit) {

@@ -54,14 +54,16 @@ struct Suspect {
   }
 };
 
-std::optional<Suspect> suspect_of(const Encoding& encoding, const Term& term) {
+std::optional<Suspect> suspect_of(const Frame& frame, const Term& term) {
+  const Encoding& encoding = *frame.encoding();
   Suspect suspect;
   for (const TermPart& part : term.parts) {
     const Variable& variable = encoding.variables[part.variable];
     if (variable.is_factor()) {
       suspect.factors.push_back(variable);
       suspect.cells *= variable.levels.size();
-    } else if (std::exchange(suspect.number, variable) || variable.suffixes.size() > 1) {
+    } else if (std::exchange(suspect.number, variable) || variable.suffixes.size() > 1 ||
+               frame.sparse_column(part.variable)) {
       return std::nullopt;
     }
     if (suspect.cells > most_cells) return std::nullopt;
@@ -195,7 +197,7 @@ std::string separation_causes(const FitState& fit) {
     labels.push_back(label);
     // An interaction would only repeat, cell by cell, what its margins have shown.
     if (!explainer.causes.empty() && encoding.terms[term].parts.size() > 1) continue;
-    if (const auto suspect = suspect_of(encoding, encoding.terms[term]))
+    if (const auto suspect = suspect_of(fit.design().frame(), encoding.terms[term]))
       explainer.explain(*suspect);
   }
   if (explainer.causes.empty()) {

@@ -135,8 +135,10 @@ void add_steps(const FitState& fit, const SummaryOptions& options, Summary& summ
   std::vector<std::size_t> variables;
   for (std::size_t term = 0; term < steps.size(); ++term) {
     if (!std::isnan(steps[term]) || !stands_alone(encoding, term)) continue;
+    const std::size_t variable = encoding.terms[term].parts.front().variable;
+    if (design.frame().sparse_column(variable)) continue;
     terms.push_back(term);
-    variables.push_back(encoding.terms[term].parts.front().variable);
+    variables.push_back(variable);
   }
   const Vector ranges = interquartile_ranges(fit, variables);
   for (std::size_t k = 0; k < terms.size(); ++k) steps[terms[k]] = ranges[k];

@@ -228,6 +228,7 @@ void add_coded_crossproduct(const TileMatrix& x, const double* w, double* sums) 
   for_each_row(x, [&](std::size_t i, const double* dense, std::size_t width,
                       const std::uint32_t* slots, const double* values) HWY_ATTR {
     for (std::size_t g = 0; g < groups; ++g) {
+      if (values[g] == 0) continue;  // as in the padding of a short sparse row
       double* HWY_RESTRICT row = sums + slots[g] * stride;
       const double weight = w[i] * values[g];
       const Vec weights = hn::Set(d, weight);
@@ -355,6 +356,7 @@ void quadratic_forms(const TileMatrix& x, const double* a, double* out) {
   for_each_row(x, [&](std::size_t i, const double* dense, std::size_t /*width*/,
                       const std::uint32_t* slots, const double* values) HWY_ATTR {
     for (std::size_t g = 0; g < x.coded.size(); ++g) {
+      if (values[g] == 0) continue;
       const double* row = a + slots[g] * x.slots;
       double inner = dot(row, dense, count);
       for (std::size_t h = 0; h <= g; ++h) inner += row[slots[h]] * values[h];

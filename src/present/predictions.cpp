@@ -26,10 +26,15 @@ Labels spelled_out(const Table& table, std::size_t column) {
       continue;
     }
     std::vector<double> scratch(batch->rows);
-    for (const double x :
-         std::span(read_numbers(values, 0, batch->rows, scratch.data()), batch->rows)) {
-      result.codes.push_back(std::isnan(x) ? -1 : static_cast<std::int32_t>(result.labels.size()));
-      result.labels.push_back(number_label(x));
+    const double* numbers = read_numbers(values, 0, batch->rows, scratch.data());
+    // A double would round a long identifier.
+    const auto* whole =
+        values.storage == Storage::int64 ? static_cast<const std::int64_t*>(values.data) : nullptr;
+    for (std::size_t i = 0; i < batch->rows; ++i) {
+      result.codes.push_back(
+          std::isnan(numbers[i]) ? -1 : static_cast<std::int32_t>(result.labels.size()));
+      result.labels.push_back(whole ? std::to_string(whole[i * values.stride])
+                                    : number_label(numbers[i]));
     }
   }
   return result;

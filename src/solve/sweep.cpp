@@ -6,6 +6,7 @@
 #include "design/pass.hpp"
 #include "likelihood/likelihood.hpp"
 #include "likelihood/logits.hpp"
+#include "oddsmith/sparse.hpp"
 #include "solve/blocks.hpp"
 
 namespace oddsmith {
@@ -38,6 +39,9 @@ struct SlotSums {
 
 Vector ranges_of(const Design& design, Vector largest) {
   for (const TermLayout& layout : design.columns().layouts) {
+    if (layout.coded && layout.sparse) {
+      largest[design.first_coded_slot() + layout.position] = layout.sparse->largest;
+    }
     for (std::size_t group = 0; layout.coded && group < layout.products.size(); ++group) {
       double* first =
           &largest[design.first_coded_slot() + layout.position + group * layout.codes()];

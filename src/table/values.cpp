@@ -1,8 +1,10 @@
 #include "table/values.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "base/fill.hpp"
+#include "oddsmith/sparse.hpp"
 
 namespace oddsmith {
 namespace {
@@ -63,6 +65,19 @@ const T* read(const Values& values, Storage native, T missing, std::size_t first
   return scratch;
 }
 
+/// A search in each row. Fits avoid it for plain terms, through `SparseTiler`.
+const double* read_sparse(const SparseColumn& column, std::size_t first, std::size_t count,
+                          double* out) {
+  const SparseMatrix& matrix = column.matrix;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::int32_t* end = matrix.indices + matrix.starts[first + i + 1];
+    const auto* found =
+        std::lower_bound(matrix.indices + matrix.starts[first + i], end, column.index);
+    out[i] = found != end && *found == column.index ? matrix.values[found - matrix.indices] : 0;
+  }
+  return out;
+}
+
 }  // namespace
 
 std::size_t storage_size(Storage storage) {
@@ -73,6 +88,8 @@ std::size_t storage_size(Storage storage) {
 
 const double* read_numbers(const Values& values, std::size_t first, std::size_t count,
                            double* scratch) {
+  if (values.sparse)
+    return read_sparse(*values.sparse, values.validity_offset + first, count, scratch);
   return read(values, Storage::float64, std::numeric_limits<double>::quiet_NaN(), first, count,
               scratch);
 }
