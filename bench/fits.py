@@ -99,13 +99,19 @@ def fit_factors() -> Result:
     return Result("Fit 1,000,000 rows, 10 numbers and 8 factors", ours["seconds"], peers, 10)
 
 
-@benchmark
-def fit_multinomial() -> Result:
+def multinomial_rows() -> tuple[dict[str, Any], data.Floats, Any]:
+    """Five classes: as columns, and as a matrix and codes."""
     rng = np.random.default_rng(3)
     x, standard = data.predictors(rng, 200_000, 20)
     utilities = np.column_stack([0.7 * data.signal(rng, standard) for _ in range(5)])
     y = np.argmax(utilities + rng.gumbel(size=utilities.shape), axis=1)
-    ours = run_cpp("fit", "y ~ .", data.named(x, category(y, 5)))
+    return data.named(x, category(y, 5)), x, y
+
+
+@benchmark
+def fit_multinomial() -> Result:
+    columns, x, y = multinomial_rows()
+    ours = run_cpp("fit", "y ~ .", columns)
     check_converged(ours, x, np.eye(5)[y][:, 1:])
     peers = {"scikit-learn": time_sklearn(np.ascontiguousarray(x), y)}
     return Result("Multinomial 200,000 × 20, 5 classes", ours["seconds"], peers, 10)

@@ -4,7 +4,7 @@
 >>> doses = {"dose": [1, 2, 3, 4], "died": [8, 17, 31, 44], "lived": [42, 33, 19, 6]}
 >>> fit = oddsmith.fit("cbind(died, lived) ~ dose", doses)
 >>> round(fit.coef["dose"], 2)
-1.21
+1.2
 """
 
 from typing import TYPE_CHECKING

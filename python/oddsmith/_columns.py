@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._errors import InputError
 
-_READ_IN_PLACE = frozenset(map(np.dtype, "f8 f4 i8 i4 i2 i1 u1 ?".split()))
+_READ_IN_PLACE = frozenset(map(np.dtype, ["f8", "f4", "i8", "i4", "i2", "i1", "u1", "?"]))
 
 
 def is_from(value: object, module: str, *classes: str) -> bool:

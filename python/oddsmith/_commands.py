@@ -13,6 +13,7 @@ from ._errors import InputError, warn
 from ._models import Fit, Model, load, rows_changed, test_options
 from ._options import ModelOptions, Names, listed
 from ._results import Evaluation, Path, Predictions, Result
+from ._threads import using
 
 # Up to this many rows a summary is quick, so it is made before anyone can change them.
 _MOST_ROWS_SUMMARISED_AT_ONCE = 10_000
@@ -70,6 +71,7 @@ def fit(
     level: float | None = None,
     per: Mapping[str, float] | None = None,
     where: str | None = None,
+    threads: int | None = None,
     **options: Unpack[ModelOptions],
 ) -> Fit:
     """Fits a logistic regression.
@@ -82,6 +84,7 @@ def fit(
         level: Their confidence level; 0.95 by default.
         per: Term to the number of units over which to give its odds ratio.
         where: Use only the rows that meet a condition: 'age >= 18 & site != "B"'.
+        threads: How many to use, in place of what `set_threads` says.
         event: The outcome whose odds are modelled. Needed unless it is 1, true or yes.
         factor: Columns to treat as categories.
         reference: Column to the level that the others are compared with.
@@ -107,11 +110,12 @@ def fit(
     array([0.1, 0.3])
     """
     problem = _Problem(formula, data, where, options)
-    fitted = problem.fit_and_warn()
-    summary = None
-    asked = ci is not None or level is not None or per is not None
-    if asked or problem.rows <= _MOST_ROWS_SUMMARISED_AT_ONCE:
-        summary = fitted.summary({"ci": ci, "level": level, "per": per})
+    with using(threads):
+        fitted = problem.fit_and_warn()
+        summary = None
+        asked = ci is not None or level is not None or per is not None
+        if asked or problem.rows <= _MOST_ROWS_SUMMARISED_AT_ONCE:
+            summary = fitted.summary({"ci": ci, "level": level, "per": per})
     return Fit(fitted, summary, refit_for=problem.refit_for)
 
 
@@ -124,6 +128,7 @@ def test(
     hypothesis: Names | None = None,
     level: float | None = None,
     where: str | None = None,
+    threads: int | None = None,
     **options: Unpack[ModelOptions],
 ) -> Result:
     """Fits a model, as `fit` does, and tests it: by default each term in turn (type II).
@@ -140,7 +145,10 @@ def test(
     """
     selection = test_options(drop, against, hypothesis, level)
     compared = against if isinstance(against, str) else None
-    return Result(_Problem(formula, data, where, options).fit_and_warn(compared).test(selection))
+    with using(threads):
+        return Result(
+            _Problem(formula, data, where, options).fit_and_warn(compared).test(selection)
+        )
 
 
 # Or pytest would take it for a test wherever it is imported.
@@ -156,6 +164,7 @@ def evaluate(
     level: float | None = None,
     table: bool = False,
     where: str | None = None,
+    threads: int | None = None,
     **options: Unpack[ModelOptions],
 ) -> Evaluation:
     """Judges predictions: cut-offs, the confusion table, ROC and calibration.
@@ -176,10 +185,13 @@ def evaluate(
     if isinstance(formula, Fit | Model):
         if settled := sorted(options.keys() - {"weights", "sampling_weights"}):
             raise InputError(f"{settled[0]}= has no effect with a fitted model, which settles it.")
-        return formula.evaluate(data, where=where, **how | dict(options))
+        how.update(options)
+        with using(threads):
+            return formula.evaluate(data, where=where, **how)
     if options.get("vcov") is not None:
         raise InputError("vcov= has no effect here: no figure rests on the coefficients' errors.")
-    return Evaluation(_Problem(formula, data, where, options).fit_and_warn().evaluate(how))
+    with using(threads):
+        return Evaluation(_Problem(formula, data, where, options).fit_and_warn().evaluate(how))
 
 
 def evaluate_probabilities(
@@ -207,13 +219,17 @@ def predict(
     level: float | None = None,
     keep: Names | None = None,
     where: str | None = None,
+    threads: int | None = None,
 ) -> Predictions:
     """Scores new rows with a model or a model file. `Model.predict` explains the options."""
     scorer = model if isinstance(model, Fit | Model) else load(model)
-    return scorer.predict(data, cutoff=cutoff, level=level, keep=keep, where=where)
+    with using(threads):
+        return scorer.predict(data, cutoff=cutoff, level=level, keep=keep, where=where)
 
 
-def describe(data: Any, *, factor: Names | None = None, where: str | None = None) -> Result:
+def describe(
+    data: Any, *, factor: Names | None = None, where: str | None = None, threads: int | None = None
+) -> Result:
     """Summarises each column: its type, missing values, and quartiles or levels.
 
     The result has the tables "columns" and "levels".
@@ -222,7 +238,8 @@ def describe(data: Any, *, factor: Names | None = None, where: str | None = None
     array([1., 2.])
     """
     rows = as_data(data)
-    result = Result(_core.describe(rows.read(rows.names, where), {"factor": listed(factor)}))
+    with using(threads):
+        result = Result(_core.describe(rows.read(rows.names, where), {"factor": listed(factor)}))
     described = rows.find(result.to_arrays()["name"])
     if others := [name for place, name in enumerate(rows.names) if place not in described]:
         warn([f"These columns hold neither numbers, text nor dates, and are left out: {others}."])

@@ -157,7 +157,7 @@ class Fit(Result):
         cutoff_step: float | None = None,
         level: float | None = None,
         table: bool = False,
-        **rows: str | None,
+        **rows: Any,
     ) -> Evaluation:
         """Judges the predictions for the fit's own rows or, as `Model.evaluate`, for new ones."""
         options: dict[str, Any]

@@ -27,7 +27,7 @@ class _Column(NamedTuple):
     def array(self) -> NDArray[Any]:
         if self.labels is None:
             return self.values
-        return np.array([*self.labels, None], dtype=object)[self.values]
+        return np.array([*self.labels, None], dtype=object).take(self.values)
 
 
 class Result:
