@@ -19,7 +19,10 @@ class DescribeCommand : public Command {
   void run(const Arguments& /*arguments*/) override {
     data_.refuse_idle_label_case();
     const Table table = data_.read([this](const std::vector<std::string>& names) {
-      return ColumnNeeds{.any_type = names, .factors = options_.factor};
+      // As possible factors, columns with a word among their numbers are shown and not refused.
+      ColumnNeeds needs{.factors = names};
+      needs.factors.insert(needs.factors.end(), options_.factor.begin(), options_.factor.end());
+      return needs;
     });
     output_.answer(present(describe(table, options_)));
   }

@@ -91,6 +91,13 @@ bool is_month(std::string_view word) {
          });
 }
 
+char part_shape(std::string_view part) {
+  const double value = parse_number(part).value_or(-1);
+  if (value >= 1000 && part.size() == 4) return 'y';
+  if (value >= 0 && part.size() <= 2) return value >= 1 && value <= 12 ? 'm' : 'd';
+  return is_month(lower_ascii(part)) ? 'M' : '?';
+}
+
 /// A letter for each part of the cell: y for four digits, m for 1 to 12, d for another number of
 /// two digits, M for a month's name, ':' for a colon, '-' for other punctuation, '?' for the rest.
 std::string date_shape(std::string_view cell) {
@@ -99,14 +106,7 @@ std::string date_shape(std::string_view cell) {
     if (is_digit(cell[0]) || is_letter(cell[0])) {
       const auto same_kind = is_digit(cell[0]) ? is_digit : is_letter;
       const std::string_view part(cell.begin(), std::ranges::find_if_not(cell, same_kind));
-      const double value = parse_number(part).value_or(-1);
-      if (value >= 1000 && part.size() == 4) {
-        shape += 'y';
-      } else if (value >= 0 && part.size() <= 2) {
-        shape += value >= 1 && value <= 12 ? 'm' : 'd';
-      } else {
-        shape += is_month(lower_ascii(part)) ? 'M' : '?';
-      }
+      shape += part_shape(part);
       cell.remove_prefix(part.size());
     } else if (consume(cell, {"-", "/", ".", ",", " ", "년", "월", "일", "年", "月", "日"})) {
       if (!shape.ends_with('-')) shape += '-';

@@ -37,7 +37,7 @@ std::size_t chunk_rows(std::size_t columns) {
 std::size_t ColumnBuilder::bytes(const ColumnPlan& plan, std::size_t capacity) {
   const std::size_t size = capacity * (plan.is_category() ? sizeof(std::int32_t) : sizeof(double));
   // An odd number of cache lines keeps the columns of a row out of each other's cache sets.
-  return (((size + 63) / 64) | 1) * 64;
+  return (((size + 63) / 64) | 1U) * 64;
 }
 
 ColumnBuilder::ColumnBuilder(const ColumnPlan& plan, const MissingValues& missing,

@@ -6,7 +6,7 @@
 
 namespace oddsmith::files {
 
-inline constexpr std::size_t megabyte = std::size_t{1} << 20;
+inline constexpr std::size_t megabyte = std::size_t{1024} * 1024;
 
 /// Half of what the machine, the container and the process's limits leave.
 std::size_t default_memory();

@@ -112,9 +112,12 @@ class ParquetWriter final : public RowWriter {
   void open(std::span<const OutputColumn> columns) {
     parquet::WriterProperties::Builder properties;
     properties.disable_dictionary()->compression(parquet::Compression::SNAPPY);
+    properties.set_size_statistics_level(parquet::SizeStatisticsLevel::None);
     parquet::schema::NodeVector nodes;
     for (const OutputColumn& column : columns) {
       nodes.push_back(node_of(column));
+      // Only the row numbers are sorted, so only their ranges would spare a reader any work.
+      if (column.kind != OutputColumn::Kind::wholes) properties.disable_statistics(column.name);
       if (column.few_labels) properties.enable_dictionary(column.name);
       // Probabilities in full precision do not compress.
       if (column.kind == OutputColumn::Kind::numbers)

@@ -215,8 +215,7 @@ class TableReader {
     const auto largest = std::ranges::max_element(collectors_, {}, &ColumnCollector::label_bytes);
     throw InputError(fmt::format(
         "Column {} has more distinct labels than fit in {} MB. Leave it out, or raise --memory.",
-        quote(plan_.columns[largest - collectors_.begin()].field.name),
-        count_text(memory_ / megabyte)));
+        quote(plan_.columns[largest - collectors_.begin()].field.name), memory_ / megabyte));
   }
 
   Plan& plan_;

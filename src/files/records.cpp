@@ -110,8 +110,8 @@ bool RecordScanner::at_cell_end() const {
 
 std::size_t count_line_ends(std::string_view text) {
   const auto ends_line = [](char c, char next) {
-    return static_cast<int>(c == '\n') |
-           (static_cast<int>(c == '\r') & static_cast<int>(next != '\n'));
+    return static_cast<unsigned>(c == '\n') |
+           (static_cast<unsigned>(c == '\r') & static_cast<unsigned>(next != '\n'));
   };
   // A fixed run with a byte-sized sum is the form that compilers turn into vector code.
   constexpr std::size_t run = 128;

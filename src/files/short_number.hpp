@@ -37,22 +37,22 @@ struct ShortNumber {
 
   int decimals = 0;
   if (const std::uint64_t others = ((word + 0x76 * each_byte) | word) & (0x80 * each_byte)) {
-    const int at = std::countr_zero(others) - 7;
-    decimals = 7 - at / 8;
-    const bool lone_mark = (others & (others - 1)) == 0 &&
-                           static_cast<char>(word >> at) == static_cast<char>(mark ^ '0');
+    const unsigned at = std::countr_zero(others) - 7;
+    decimals = static_cast<int>(7 - at / 8);
+    const bool lone_mark =
+        (others & (others - 1)) == 0 && static_cast<char>((word >> at) ^ 0x30U) == mark;
     if (!lone_mark || decimals == 0) return {};
     const std::uint64_t before = (std::uint64_t{1} << at) - 1;
-    word = ((word & before) << 8) | (word & ~(before << 8 | 0xFF));
+    word = ((word & before) << 8U) | (word & ~(before << 8U | 0xFFU));
   }
 
   // Neighbouring digits join into pairs, then fours, then all eight.
-  word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
-  word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
-  const auto digits = static_cast<std::int32_t>(word * 10000 + (word >> 32));
+  word = (word * 10 + (word >> 8U)) & 0x00FF00FF00FF00FFU;
+  word = (word * 100 + (word >> 16U)) & 0x0000FFFF0000FFFFU;
+  const auto digits = static_cast<std::int32_t>(word * 10000 + (word >> 32U));
   static constexpr std::array<double, 8> powers{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
   const auto bits = std::bit_cast<std::uint64_t>(digits / powers[decimals]);
-  return {std::bit_cast<double>(bits | negative << 63), decimals};
+  return {std::bit_cast<double>(bits | negative << 63U), decimals};
 }
 
 }  // namespace oddsmith::files

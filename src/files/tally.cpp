@@ -15,9 +15,7 @@ constexpr std::size_t most_numeric_groups = 12;
 
 bool nearly_all(std::size_t part, std::size_t whole) { return part > 0 && 20 * part >= 19 * whole; }
 
-const Example& earlier(const Example& a, const Example& b) {
-  return !b || (a && a.row <= b.row) ? a : b;
-}
+Example earlier(const Example& a, const Example& b) { return !b || (a && a.row <= b.row) ? a : b; }
 
 std::string correct_or_mark(const Example& example) {
   return fmt::format("Correct it, or mark it as missing with --na {}.", quote(example.text));
@@ -31,7 +29,9 @@ class Judge {
   Verdict decide() && {
     const std::size_t observed = tally_.numbers + tally_.truths + tally_.words;
     verdict_.dates = nearly_all(tally_.dates, observed);
-    if (column_.need == Need::labels || column_.need == Need::verbatim) {
+    // As numbers, neighbouring identifiers of 16 digits would merge.
+    const bool identifiers = column_.need == Need::factor && tally_.long_whole;
+    if (column_.need == Need::labels || column_.need == Need::verbatim || identifiers) {
       as_category();
     } else if (column_.need == Need::numbers) {
       as_model_numbers();
@@ -42,8 +42,6 @@ class Judge {
       if (!verdict_.dates) check_measurements(observed);
     } else if (is_boolean()) {
       verdict_.type = ColumnType::boolean;
-    } else if (column_.need == Need::factor && tally_.long_whole) {
-      as_category();  // as numbers, neighbouring identifiers would merge
     } else {
       choose_decimal();
     }
@@ -92,7 +90,7 @@ class Judge {
   }
 
   void refuse_word() {
-    const Example& word = earlier(tally_.word, earlier(tally_.yes, tally_.no));
+    const Example word = earlier(tally_.word, earlier(tally_.yes, tally_.no));
     object(fmt::format("Column {} holds numbers, but {}.", name_, cite(word)),
            fmt::format("Correct it, mark it as missing with --na {}, or treat the column as "
                        "categories with --factor {}.",
@@ -119,7 +117,7 @@ class Judge {
 
   void choose_decimal() {
     const Notation& file = column_.notation;
-    const Example& doubtful = earlier(tally_.doubtful_point, tally_.doubtful_comma);
+    const Example doubtful = earlier(tally_.doubtful_point, tally_.doubtful_comma);
     if (file.stated != 0) {
       verdict_.decimal = file.stated;
       if (const Example& other = file.stated == '.' ? tally_.comma : tally_.point) {

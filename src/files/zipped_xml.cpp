@@ -97,9 +97,9 @@ void ZippedXml::read(const std::string& part, std::size_t limit, XmlListener& li
   if (!opened) refuse(fmt::format("its part {} cannot be opened", quote(part)));
   const std::shared_ptr<zip_file_t> file(opened, zip_fclose);
   if (facts.size > limit) {
-    throw InputError(fmt::format(
-        "Part {} of {} unpacks to {} MB; the limit is {} MB. Save the sheet as CSV.", quote(part),
-        name_, count_text(facts.size / megabyte), count_text(limit / megabyte)));
+    throw InputError(
+        fmt::format("Part {} of {} unpacks to {} MB; the limit is {} MB. Save the sheet as CSV.",
+                    quote(part), name_, facts.size / megabyte, limit / megabyte));
   }
   const std::shared_ptr<XML_ParserStruct> parser(XML_ParserCreate(nullptr), XML_ParserFree);
   Parsing parsing{parser.get(), listener};

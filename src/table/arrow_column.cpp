@@ -30,7 +30,7 @@ T load(const void* buffer, std::size_t index) {
 }
 
 bool bit(const void* bitmap, std::size_t index) {
-  return ((load<std::uint8_t>(bitmap, index / 8) >> (index % 8)) & 1U) != 0;
+  return (load<std::uint8_t>(bitmap, index / 8) & (1U << (index % 8))) != 0;
 }
 
 bool is_one_of(std::string_view format, std::string_view letters) {
@@ -48,30 +48,30 @@ std::int64_t ticks_per_second(char unit) {
 }
 
 double half_float(std::uint16_t bits) {
-  const int exponent = (bits >> 10) & 31;
-  const int fraction = bits & 1023;
+  const int exponent = bits / 1024 % 32;
+  const int fraction = bits % 1024;
   double size = fraction == 0 ? std::numeric_limits<double>::infinity() : not_a_number;
   if (exponent == 0) size = std::ldexp(fraction, -24);
   if (exponent > 0 && exponent < 31) size = std::ldexp(fraction + 1024, exponent - 25);
-  return bits >> 15 == 0 ? size : -size;
+  return bits < 0x8000 ? size : -size;
 }
 
 /// The exact digits of a two's complement integer of `count` 32-bit words, over 10^scale.
 std::string decimal_text(const void* buffer, std::size_t index, std::size_t count, int scale) {
   std::array<std::uint32_t, 8> words{};
   for (std::size_t i = 0; i < count; ++i) words[i] = load<std::uint32_t>(buffer, index * count + i);
-  const bool negative = words[count - 1] >> 31 != 0;
+  const bool negative = words[count - 1] >> 31U != 0;
   std::uint64_t carry = 1;
   for (std::size_t i = 0; negative && i < count; ++i) {
     carry += ~words[i];
     words[i] = carry;
-    carry >>= 32;
+    carry >>= 32U;
   }
   std::string text(std::max(-scale, 0), '0');
   for (int place = 0; count > 0 || place <= scale; ++place) {
     std::uint64_t rest = 0;
     for (std::size_t i = count; i-- > 0; rest %= 10) {
-      rest = rest << 32 | words[i];
+      rest = rest << 32U | words[i];
       words[i] = rest / 10;
     }
     while (count > 0 && words[count - 1] == 0) --count;
@@ -97,7 +97,8 @@ class Elements {
 
   bool present(std::size_t row) const {
     if (format_[0] == 'n') return false;
-    return array_.null_count == 0 || !array_.buffers[0] || bit(array_.buffers[0], offset_ + row);
+    return array_.null_count == 0 || array_.buffers[0] == nullptr ||
+           bit(array_.buffers[0], offset_ + row);
   }
 
   std::int64_t whole(std::size_t row) const {
@@ -292,7 +293,7 @@ std::vector<std::string> polars_enum(std::string_view text) {
   std::vector<std::string> labels;
   for (std::size_t mark = 0; (mark = text.find(';')) != std::string_view::npos;) {
     std::size_t size = 0;
-    std::from_chars(text.data(), text.data() + mark, size);
+    std::from_chars(text.begin(), text.begin() + mark, size);
     labels.emplace_back(text.substr(mark + 1, size));
     text.remove_prefix(mark + 1 + labels.back().size());
   }

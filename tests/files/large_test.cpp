@@ -21,9 +21,9 @@ std::string long_text() {
 }
 
 TEST(Memory, TakesANumberAndAUnit) {
-  EXPECT_EQ(parse_memory("500M"), 500U << 20);
-  EXPECT_EQ(parse_memory("1.5 GiB"), 3U << 29);
-  EXPECT_EQ(parse_memory("2gb"), 2U << 30);
+  EXPECT_EQ(parse_memory("500M"), 500U << 20U);
+  EXPECT_EQ(parse_memory("1.5 GiB"), 3U << 29U);
+  EXPECT_EQ(parse_memory("2gb"), 2U << 30U);
   for (const char* text : {"", "500", "G", "-1G", "0M", "2 goats", "1e30T"}) {
     EXPECT_THAT(refusal([&] { parse_memory(text); }), HasSubstr("500M")) << text;
   }

@@ -108,7 +108,7 @@ TEST(FromArrow, ReadsEveryNumericType) {
   EXPECT_THAT(numbers_of<std::int32_t>("i", {-70000}), ElementsAre(-70000));
   EXPECT_THAT(numbers_of<std::uint32_t>("I", {4'000'000'000}), ElementsAre(4e9));
   EXPECT_THAT(numbers_of<std::int64_t>("l", {-5'000'000'000}), ElementsAre(-5e9));
-  EXPECT_THAT(numbers_of<std::uint64_t>("L", {1ULL << 63}), ElementsAre(0x1p63));
+  EXPECT_THAT(numbers_of<std::uint64_t>("L", {1ULL << 63U}), ElementsAre(0x1p63));
   EXPECT_THAT(numbers_of<float>("f", {0.25}), ElementsAre(0.25));
   EXPECT_THAT(numbers_of<std::uint16_t>("e", {0x3C00, 0xC100, 0x0001, 0x7E00}),
               ElementsAre(1, -2.5, 0x1p-24, IsNan()));
