@@ -9,7 +9,7 @@ namespace oddsmith::cli {
 namespace {
 
 void write_cutoffs(OutputFile& file, const Evaluation& evaluation) {
-  constexpr std::size_t part_rows = 1 << 16;
+  constexpr std::size_t part_rows = 1U << 16U;
   PartRenderer renderer(Format::csv);
   for (std::size_t first = 0; first < evaluation.cutoffs.size(); first += part_rows) {
     file.write(renderer.add(present_cutoffs(evaluation, first, part_rows)));

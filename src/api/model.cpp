@@ -7,10 +7,10 @@
 #include <sstream>
 #include <system_error>
 
-#include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "infer/predict.hpp"
 #include "oddsmith/error.hpp"
+#include "oddsmith/output_file.hpp"
 #include "present/model_file.hpp"
 
 namespace oddsmith {

@@ -70,7 +70,7 @@ void add_metrics(ClassWeights weights, bool independent, Evaluation& result) {
 Calibration calibrate(const BinaryScores& rows, ClassWeights by_class, Evaluation& result) {
   std::vector<double> logits;
   if (rows.scale == Scale::probability) {
-    constexpr std::size_t run = 1 << 16;
+    constexpr std::size_t run = 1U << 16U;
     logits.resize(rows.scores.size());
     parallel_for((logits.size() + run - 1) / run, [&](std::size_t k) {
       for (std::size_t i = k * run; i < std::min(logits.size(), (k + 1) * run); ++i) {
@@ -137,7 +137,8 @@ Rates Evaluation::rates(const Confusion& counts) const {
 void evaluate_binary(const BinaryScores& rows, bool independent, const EvaluateOptions& options,
                      Evaluation& result) {
   const CutoffRule rule = CutoffRule::parse(options.cutoff);
-  result.cutoff_rule = rule.kind == Kind::number ? "number" : fold_case(trim(*options.cutoff));
+  result.cutoff_rule =
+      rule.kind == Kind::number ? "number" : fold_case(trim(options.cutoff.value_or("")));
   if (!knows_risks(result.model) && rule.kind != Kind::number && rule.kind != Kind::youden) {
     throw InputError(fmt::format(
         "--cutoff {} depends on how common the event is, which a case-control sample cannot tell. "

@@ -65,6 +65,7 @@ void for_each_block(const Batch& batch, std::size_t column, Read read, const Use
 /// One column on its way to a description.
 class ColumnWork {
  public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): results must repeat
   ColumnWork(const Table& table, std::size_t column, bool as_factor)
       : field_(&table.fields()[column]),
         column_(column),
@@ -173,7 +174,7 @@ class ColumnWork {
   std::size_t most_values_;
   ColumnDescription result_;
   bool done_ = false;
-  std::minstd_rand random_;  // NOLINT(bugprone-random-generator-seed): results must repeat
+  std::minstd_rand random_;
   std::vector<double> sample_;
   std::optional<NumberSummary> numbers_;
   std::vector<std::size_t> code_counts_;

@@ -38,7 +38,7 @@ Sums sum_rows(const ScoredRows& rows, std::size_t first, std::size_t end) {
 }
 
 Sums sum_all_rows(const ScoredRows& rows) {
-  constexpr std::size_t run = 1 << 16;
+  constexpr std::size_t run = 1U << 16U;
   const std::size_t count = rows.outcome.size();
   return parallel_reduce(
       0, (count + run - 1) / run,

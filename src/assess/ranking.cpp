@@ -13,7 +13,7 @@ namespace {
 class Splitters {
  public:
   explicit Splitters(std::span<const double> scores) {
-    constexpr std::size_t piece_size = 1 << 15;
+    constexpr std::size_t piece_size = 1U << 15U;
     constexpr std::size_t sampled_per_piece = 32;
     const std::size_t count =
         std::min<std::size_t>(std::bit_floor(scores.size() / piece_size + 1), 128);
@@ -52,7 +52,7 @@ class Splitters {
 Ranking::Ranking(std::span<const double> scores, Scale scale, std::span<const double> outcomes,
                  std::span<const double> weights)
     : scale_(scale) {
-  constexpr std::size_t run_size = 1 << 18;
+  constexpr std::size_t run_size = 1U << 18U;
   const Splitters splitters(scores);
   const std::size_t runs = (scores.size() + run_size - 1) / run_size;
   const auto each_in_run = [&](std::size_t run, const auto& use) {

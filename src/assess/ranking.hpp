@@ -113,8 +113,8 @@ class Ranking {
   Tally tally_between(std::size_t first, std::size_t end) const;
 
   Scale scale_;
-  std::unique_ptr<KeyedValue[]>
-      items_;  // NOLINT(modernize-avoid-c-arrays): a vector would be zeroed
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would be zeroed
+  std::unique_ptr<KeyedValue[]> items_;
   std::vector<std::size_t> starts_;
   std::vector<Tally> below_;  ///< before each piece, and after the last
 };

@@ -1,4 +1,4 @@
-#include "base/output_file.hpp"
+#include "oddsmith/output_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>

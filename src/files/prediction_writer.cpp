@@ -9,12 +9,12 @@
 #include <optional>
 #include <system_error>
 
-#include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "files/cell.hpp"
 #include "files/row_writer.hpp"
 #include "oddsmith/error.hpp"
 #include "oddsmith/files.hpp"
+#include "oddsmith/output_file.hpp"
 #include "table/values.hpp"
 
 namespace oddsmith {

@@ -36,7 +36,7 @@ std::string outcome_text(const ModelFacts& model) {
 std::string rows_text(const ModelFacts& model) {
   const std::string used = count_text(model.n) + " used";
   if (model.rows_dropped == 0) return used + ", none dropped";
-  const std::string dropped = fmt::format("{}, {} dropped", used, count_text(model.rows_dropped));
+  std::string dropped = fmt::format("{}, {} dropped", used, count_text(model.rows_dropped));
   if (model.missing.empty()) return dropped;
   return fmt::format("{} for missing {}", dropped, counts_text(model.missing));
 }
@@ -60,6 +60,7 @@ void align_points(std::vector<std::string>& cells) {
 void add_model_entries(Document& document, const ModelFacts& model) {
   const bool binary = model.family == Family::binary;
   std::vector<std::string> classes;
+  classes.reserve(model.classes.size());
   for (const Count& item : model.classes) classes.push_back(item.name);
   document.entries = {
       {"", "status", model.separated ? "separated" : "ok"},

@@ -196,13 +196,14 @@ std::string draw_series(const Panel& panel, const Ruler& x, const Ruler& y) {
       fmt::format(R"(<svg x="{0}" y="{0}" width="{1}" height="{1}" viewBox="{0} {0} {1} {1}">)"
                   "\n",
                   -rim, plot_size + 2 * rim);
-  for (auto series = panel.series.rbegin(); series != panel.series.rend(); ++series) {
+  for (const Series& series : std::vector(panel.series.rbegin(), panel.series.rend())) {
     std::vector<Point> pixels;
-    for (const Point& p : series->points) {
+    pixels.reserve(series.points.size());
+    for (const Point& p : series.points) {
       pixels.push_back({plot_size * std::clamp(x.share(p.x), -9.0, 9.0),
                         plot_size * (1 - std::clamp(y.share(p.y), -9.0, 9.0))});
     }
-    svg += draw(*series, pixels);
+    svg += draw(series, pixels);
   }
   return svg + "</svg>\n";
 }

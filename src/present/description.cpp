@@ -19,7 +19,7 @@ struct Level : Count {
 
 bool is_number(const ColumnDescription& column) { return column.type == ColumnType::number; }
 
-std::string type_name(const ColumnDescription& column) {
+const char* type_name(const ColumnDescription& column) {
   if (is_number(column)) return "number";
   if (column.type == ColumnType::boolean) return "boolean";
   return column.dates ? "date" : "category";
@@ -27,6 +27,7 @@ std::string type_name(const ColumnDescription& column) {
 
 std::vector<Level> levels_of(const ColumnDescription& column, std::size_t rows) {
   std::vector<Level> levels;
+  levels.reserve(column.levels.size());
   for (const Count& level : column.levels) {
     levels.push_back({level, level.count / static_cast<double>(rows - column.missing)});
   }
@@ -114,7 +115,9 @@ Section level_section(const Description& description) {
   for (const ColumnDescription& column : description.columns) {
     std::vector<Level> levels = levels_of(column, description.rows);
     if (levels.size() > most_listed) {
-      std::ranges::stable_sort(levels, std::ranges::greater(), &Level::count);
+      std::ranges::sort(levels, [](const Level& a, const Level& b) {
+        return a.count != b.count ? a.count > b.count : a.name < b.name;
+      });
       levels.resize(commonest);
       Level rest{{fmt::format("({})", counted(column.distinct - commonest, "other")),
                   static_cast<double>(description.rows - column.missing)},

@@ -227,7 +227,7 @@ Document present(const Evaluation& evaluation) {
 }
 
 Document present_cutoffs(const Evaluation& evaluation, std::size_t first, std::size_t count) {
-  struct Row : CutoffPoint, Confusion, Rates {};
+  struct Row : CutoffPoint, Confusion, Rates {};  // NOLINT(misc-multiple-inheritance): plain data
   const auto rest =
       std::span(evaluation.cutoffs).subspan(std::min(first, evaluation.cutoffs.size()));
   std::vector<Row> rows;

@@ -28,6 +28,7 @@ class Curve {
   template <class Place>
   std::vector<Point> map(const Place& place) const {
     std::vector<Point> result;
+    result.reserve(points_.size());
     for (const CutoffPoint& point : points_) {
       result.push_back(place(point.cutoff, evaluation_->rates(point.confusion)));
     }

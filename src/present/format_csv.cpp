@@ -38,6 +38,7 @@ void append_row(std::string& line, const DataTable& table, std::size_t row, cons
 
 std::string header(const DataTable& table, const DataTable* details, const Style& style) {
   std::vector<std::string> names;
+  names.reserve(table.columns.size());
   for (const DataColumn& column : table.columns) {
     names.push_back(text_cell(column.flat_name(), style));
   }

@@ -85,7 +85,7 @@ class RowWriter {
       if (append_members(text, row, first, end)) {
         text += '}';
       } else {
-        text.replace(start, std::string::npos, "null");
+        text.erase(start) += "null";
       }
     }
   }

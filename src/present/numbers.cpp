@@ -11,7 +11,7 @@ namespace {
 
 constexpr double largest_in_full = 1e9;
 
-std::string not_finite_text(double value) {
+const char* not_finite_text(double value) {
   if (std::isnan(value)) return "";
   return value > 0 ? "Inf" : "-Inf";
 }
@@ -72,7 +72,7 @@ std::string p_text(PValue p) {
 
 std::string p_phrase(PValue p) { return p.defined() ? "p = " + p_text(p) : ""; }
 
-std::string significance_marks(PValue p) {
+const char* significance_marks(PValue p) {
   if (p.value() < 0.001) return "***";
   if (p.value() < 0.01) return "**";
   if (p.value() < 0.05) return "*";

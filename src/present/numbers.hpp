@@ -23,7 +23,7 @@ std::string p_text(PValue p);
 /// "p = 0.0385"
 std::string p_phrase(PValue p);
 /// R's marks, from "***" to ".".
-std::string significance_marks(PValue p);
+const char* significance_marks(PValue p);
 
 /// The decimals that tell an odds ratio and its bounds from 1 and from each other.
 int ratio_decimals(const LogOdds& log_odds);

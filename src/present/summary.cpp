@@ -199,6 +199,7 @@ Document present(const Summary& summary) {
   document.notes = summary.notes;
 
   std::vector<std::string> references;
+  references.reserve(summary.references.size());
   for (const ReferenceLevel& reference : summary.references) {
     references.push_back(fmt::format("{} = {}", reference.variable, reference.level));
   }

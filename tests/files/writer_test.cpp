@@ -1,10 +1,10 @@
 #include <csignal>
 #include <tuple>
 
-#include "base/output_file.hpp"
 #include "base/spreadsheet.hpp"
 #include "fixture.hpp"
 #include "oddsmith/error.hpp"
+#include "oddsmith/output_file.hpp"
 
 namespace oddsmith::testing {
 namespace {

@@ -23,9 +23,9 @@ TEST(Numbers, PValuesPrintFromTheirLogs) {
 TEST(Numbers, MarksFollowR) {
   for (const auto& [p, marks] :
        {std::pair{0.0009, "***"}, {0.009, "**"}, {0.04, "*"}, {0.09, "."}, {0.2, ""}}) {
-    EXPECT_EQ(significance_marks({std::log(p)}), marks);
+    EXPECT_STREQ(significance_marks({std::log(p)}), marks);
   }
-  EXPECT_EQ(significance_marks({}), "");
+  EXPECT_STREQ(significance_marks({}), "");
 }
 
 TEST(Numbers, RoundingHidesNothing) {

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "oddsmith/output_file.hpp"
