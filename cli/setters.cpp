@@ -43,6 +43,7 @@ std::string without_backticks(const std::string& name) {
 double to_number(std::string_view text) {
   double value = NAN;
   const char* end = text.data() + text.size();
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the end is given
   if (std::from_chars(text.data(), end, value).ptr != end || !std::isfinite(value)) {
     throw InputError("needs a number");
   }
