@@ -55,7 +55,7 @@ class PredictCommand : public Command {
 
  private:
   void settle_format(bool given) {
-    const std::string ending = extension(*path_);
+    const std::string ending = extension(path_.value_or(""));
     if (!given) {
       output_.format = Format::csv;
       if (ending == ".json") output_.format = Format::json;
@@ -93,7 +93,7 @@ class PredictCommand : public Command {
   }
 
   void write_data_file(const Model& model) const {
-    if (path_) refuse_overwriting(*model_path_, *path_);
+    if (path_) refuse_overwriting(model_path_.value_or(""), *path_);
     PredictionWriter writer(path_.value_or("-"), data_.path, keep_);
     const auto notes = predict_pieces(
         model, [&](const Table& piece, std::size_t first_row, const Predictions& predictions) {

@@ -49,7 +49,7 @@ TEST(Describe, AgreesWithR) {
 }
 
 TEST(Describe, QuartilesAreExactForAnyShapeAndSize) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): tests must repeat
   std::normal_distribution<double> normal;
   const std::vector<std::function<double(double)>> shapes{
       [&](double) { return normal(random); },
