@@ -225,7 +225,7 @@ class Counter {
 
   void check_counts(const Slot& slot) const {
     const bool is_weight = &slot == weight_;
-    const bool must_be_whole = !is_weight || rules_.frequency_weights;
+    const bool must_be_whole = is_weight ? rules_.frequency_weights : rules_.whole_counts;
     const Extent& extent = slot.extent;
     if (extent.finite && extent.min >= 0 && (extent.whole || !must_be_whole)) return;
     for (std::size_t i = 0; i < size(); ++i) {

@@ -34,6 +34,7 @@ struct Census {
 struct CensusRules {
   Screening screening = Screening::full;
   bool frequency_weights = false;
+  bool whole_counts = true;
 };
 
 /// Refuses, with the place, a value that its role does not allow. For new rows the inputs' levels

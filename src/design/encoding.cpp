@@ -36,7 +36,7 @@ void VariableLayout::place(Variable& variable, bool is_factor) {
   if (is_factor) {
     variable.position = codes_++;
   } else {
-    const std::size_t columns = variable.recipe->columns();
+    const std::size_t columns = variable.recipe->columns() + variable.further_columns.size();
     variable.suffixes.resize(columns);
     for (std::size_t j = 0; columns > 1 && j < columns; ++j)
       variable.suffixes[j] = std::to_string(j + 1);

@@ -23,6 +23,8 @@ struct Variable {
   /// Where the variable starts in `Block::numbers`, or stands in `Block::codes`.
   std::size_t position = 0;
   std::shared_ptr<const Recipe> recipe;
+  /// In a prepared model, a matrix's columns after the first.
+  std::vector<std::shared_ptr<const Recipe>> further_columns;
 
   bool is_factor() const { return !levels.empty(); }
 };
@@ -58,6 +60,8 @@ struct Encoding {
   std::vector<Term> terms;
   /// The offsets, which are summed.
   std::vector<std::shared_ptr<const Recipe>> offsets;
+  /// Whether the caller evaluated the formula, so that recipes only name the columns it made.
+  bool prepared = false;
 
   bool has_intercept() const { return !terms.empty() && terms.front().parts.empty(); }
 };

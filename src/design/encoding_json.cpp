@@ -196,6 +196,9 @@ Encoding read_encoding(const Json& json) {
 }  // namespace
 
 Json encoding_to_json(const Encoding& encoding) {
+  if (encoding.prepared) {
+    throw InputError("A model of prepared variables has no formula to save. Use portable_model.");
+  }
   Json outcome;
   outcome["name"] = encoding.outcome.name;
   outcome["family"] = families.at(static_cast<std::size_t>(encoding.outcome.family));

@@ -11,6 +11,7 @@
 #include "design/levels.hpp"
 #include "design/plan.hpp"
 #include "oddsmith/error.hpp"
+#include "oddsmith/prepared.hpp"
 #include "oddsmith/sparse.hpp"
 
 namespace oddsmith {
@@ -145,10 +146,17 @@ void mark_sparse(Frame::State& frame, const Encoding& encoding) {
 
 std::shared_ptr<const Frame::State> settle(Plan plan, const Table& table,
                                            const ModelOptions& options, Screening screening) {
-  auto frame = std::make_shared<Frame::State>(Frame::State{
-      .table = table, .own_terms = plan.term_bounds[1], .inputs = std::move(plan.inputs)});
+  auto frame = std::make_shared<Frame::State>(Frame::State{.table = table,
+                                                           .tally = plan.dropped,
+                                                           .own_terms = plan.term_bounds[1],
+                                                           .inputs = std::move(plan.inputs)});
   mark_sparse(*frame, plan.encoding);
-  const Census census = take_census(*frame, {screening, options.weights && options.whole_weights});
+  const bool prepared = plan.encoding.prepared;
+  Census census =
+      take_census(*frame, {screening, options.weights && options.whole_weights, !prepared});
+  if (prepared && census.rows_dropped > 0) throw IncompleteRows();
+  census.rows_dropped += plan.dropped.rows_dropped;
+  census.rows_selected += plan.dropped.rows_dropped;
   for (std::size_t i = 0; i < frame->inputs.size(); ++i) {
     if (census.inputs[i].incomplete && census.inputs[i].unread) return nullptr;
     frame->inputs[i].complete = !census.inputs[i].incomplete;
@@ -170,6 +178,19 @@ std::shared_ptr<const Frame::State> settle(Plan plan, const Table& table,
   return frame;
 }
 
+std::shared_ptr<const Frame::State> settle(const std::function<Plan()>& plan, const Table& table,
+                                           const ModelOptions& options, Screening screening) {
+  if (screening == Screening::trusting) {
+    Plan first = plan();
+    try {
+      if (auto frame = settle(std::move(first), table, options, screening)) return frame;
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch)
+      // The cause may lie in a row that a full screening drops.
+    }
+  }
+  return settle(plan(), table, options, Screening::full);
+}
+
 Input rebind(Role role, const std::string& name, const std::shared_ptr<const Recipe>& recipe,
              const Table& table, const std::vector<std::string>& levels = {}) {
   for (const Source& source : recipe->sources) table.find(source.name);
@@ -178,6 +199,8 @@ Input rebind(Role role, const std::string& name, const std::shared_ptr<const Rec
   if (input.has_levels()) {
     input.program = compile(recipe->expression, table, rules);
     input.levels = match_levels(input, table, levels);
+  } else if (std::holds_alternative<Contrasts>(recipe->transform)) {
+    input.program = compile(recipe->expression, table, rules);
   } else {
     input.program = compile_numbers(recipe->expression, table, rules);
   }
@@ -192,6 +215,13 @@ std::shared_ptr<Frame::State> apply(std::shared_ptr<const Encoding> encoding, co
                                    variable.name, variable.recipe, table, variable.levels));
     frame->inputs.back().position = variable.position;
   }
+  for (const Variable& variable : encoding->variables) {
+    std::size_t position = variable.position;
+    for (const auto& column : variable.further_columns) {
+      frame->inputs.push_back(rebind(Role::numbers, variable.name, column, table));
+      frame->inputs.back().position = ++position;
+    }
+  }
   for (const auto& offset : encoding->offsets) {
     frame->inputs.push_back(rebind(Role::offset, deparse(offset->expression), offset, table));
   }
@@ -204,17 +234,14 @@ std::shared_ptr<Frame::State> apply(std::shared_ptr<const Encoding> encoding, co
 
 Frame Frame::learn(std::string_view formula, const Table& table, const ModelOptions& options,
                    Screening screening, const std::optional<std::string>& compared) {
-  Plan plan = make_plan(formula, table, options, compared);
-  if (screening == Screening::trusting && !compared) {
-    try {
-      if (auto state = settle(std::move(plan), table, options, screening))
-        return Frame(std::move(state));
-    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch)
-      // The cause may lie in a row that a full screening drops.
-    }
-    plan = make_plan(formula, table, options, compared);
-  }
-  return Frame(settle(std::move(plan), table, options, Screening::full));
+  const auto plan = [&] { return make_plan(formula, table, options, compared); };
+  return Frame(settle(plan, table, options, compared ? Screening::full : screening));
+}
+
+Frame Frame::learn(const PreparedModel& model, const Table& table, const ModelOptions& options,
+                   Screening screening) {
+  const auto plan = [&] { return make_plan(model, table, options); };
+  return Frame(settle(plan, table, options, screening));
 }
 
 Frame Frame::for_prediction(std::shared_ptr<const Encoding> encoding, const Table& table) {
@@ -234,12 +261,25 @@ Frame Frame::for_evaluation(std::shared_ptr<const Encoding> encoding, const Tabl
   }
   std::ranges::move(option_inputs(table, options), std::back_inserter(inputs));
 
-  const Census census = take_census(*state, {Screening::full, options.weights.has_value()});
+  const Census census = take_census(
+      *state, {Screening::full, options.weights.has_value(), !state->encoding->prepared});
   for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i].complete = !census.inputs[i].incomplete;
   tally_rows(*state, census, options);
   total_classes(*state, census, outcome);
   number_clusters(*state, census);
   return Frame(state);
+}
+
+Frame Frame::without_weights() const {
+  const auto state = std::make_shared<State>(*state_);
+  std::erase_if(state->inputs, [](const Input& input) {
+    return input.role != Role::numbers && input.role != Role::factor && input.role != Role::offset;
+  });
+  return Frame(state);
+}
+
+bool Frame::has_weights() const {
+  return index_of(state_->inputs, Role::weight) < state_->inputs.size();
 }
 
 const Table& Frame::table() const { return state_->table; }

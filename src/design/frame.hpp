@@ -14,6 +14,8 @@
 
 namespace oddsmith {
 
+struct PreparedModel;
+
 /// The variables of some consecutive rows. Only rows whose status is `ok` hold meaningful values.
 struct Block {
   static constexpr std::size_t max_rows = 1024;
@@ -62,6 +64,9 @@ class Frame {
   /// formula's offset minus this one's.
   static Frame learn(std::string_view formula, const Table& table, const ModelOptions& options,
                      Screening screening, const std::optional<std::string>& compared = {});
+  /// Throws IncompleteRows where the other would drop a row.
+  static Frame learn(const PreparedModel& model, const Table& table, const ModelOptions& options,
+                     Screening screening);
 
   /// New rows to score, without reading them. Blocks have no outcome and no weights, and a row
   /// whose transform is not finite is `missing`.
@@ -69,6 +74,10 @@ class Frame {
   /// New rows with their outcome and, if a column is named, their weights. It fills the tally.
   static Frame for_evaluation(std::shared_ptr<const Encoding> encoding, const Table& table,
                               const ModelOptions& options);
+
+  /// The same rows without outcome and weights, so that tiles hold those of weight 0 too.
+  Frame without_weights() const;
+  bool has_weights() const;
 
   const Table& table() const;
   const std::shared_ptr<const Encoding>& encoding() const;

@@ -35,6 +35,8 @@ struct Input {
   bool complete = false;
   /// Marks a predictor that tiles take straight from a sparse matrix, and that blocks leave out.
   bool sparse = false;
+  /// Whether a category's levels are its labels as they stand, as in a prepared model.
+  bool labels_are_levels = false;
 
   bool has_levels() const {
     return role == Role::factor || role == Role::outcome || role == Role::cluster;

@@ -212,6 +212,15 @@ std::string label_of(const Input& input, const Table& table, Key key) {
 
 Levels fix_levels(const Input& input, const Table& table, std::vector<Key> keys,
                   std::vector<std::string>& notes) {
+  if (input.labels_are_levels) {
+    // This refuses a code that has no label.
+    if (!keys.empty()) label_of(input, table, keys.back());
+    Levels given;
+    given.labels = field_of(input, table).labels;
+    for (std::size_t code = 0; code < given.labels.size(); ++code)
+      given.keys.emplace_back(code, code);
+    return given;
+  }
   if (input.is_text()) return text_levels(input, table, keys, notes);
   std::ranges::sort(keys, {}, number_of);
   Levels levels;

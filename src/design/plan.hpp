@@ -22,10 +22,13 @@ struct Plan {
   OutcomeChoices outcome;
   /// Where each formula's terms begin, and where the last one's end.
   std::vector<std::size_t> term_bounds{0};
+  /// The rows that the caller left out for missing values.
+  RowTally dropped;
 };
 
 Plan make_plan(std::string_view formula, const Table& table, const ModelOptions& options,
                const std::optional<std::string>& compared);
+Plan make_plan(const PreparedModel& model, const Table& table, const ModelOptions& options);
 
 /// Expands a formula, with the columns that the options name kept out of `.`.
 Expansion expand_model(std::string_view formula, const std::vector<std::string>& names,

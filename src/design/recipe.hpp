@@ -27,8 +27,11 @@ struct Recipe {
   std::vector<Source> sources;
   LabelCase label_case = LabelCase::refuse;
   /// What turns that value into several columns, if anything does.
-  std::variant<std::monostate, Powers, OrthogonalPolynomials, NaturalSpline> transform;
+  std::variant<std::monostate, Powers, OrthogonalPolynomials, NaturalSpline, Contrasts> transform;
+  /// In a prepared model, the raw columns from which the caller computed the source.
+  std::vector<Source> origins;
 
+  const std::vector<Source>& raw_columns() const { return origins.empty() ? sources : origins; }
   bool has_transform() const { return transform.index() > 0; }
   std::size_t columns() const;
   /// Writes the transform's column j at `out + j * stride`.

@@ -101,6 +101,15 @@ void Powers::apply(const double* x, std::size_t count, double* out, std::size_t 
   }
 }
 
+void Contrasts::apply(const double* x, std::size_t count, double* out, std::size_t stride) const {
+  for (std::size_t i = 0; i < count; ++i) {
+    const bool known = x[i] >= 0 && x[i] < by_level.rows();
+    for (std::size_t j = 0; j < columns(); ++j) {
+      out[j * stride + i] = known ? by_level(static_cast<std::size_t>(x[i]), j) : std::nan("");
+    }
+  }
+}
+
 void OrthogonalPolynomials::apply(const double* x, std::size_t count, double* out,
                                   std::size_t stride) const {
   const double constant = 1 / norms[0];

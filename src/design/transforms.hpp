@@ -5,6 +5,8 @@
 #include <tuple>
 #include <vector>
 
+#include "oddsmith/matrix.hpp"
+
 namespace oddsmith {
 
 // Each of these turns one value per row into several columns. `apply` writes column j, of `count`
@@ -25,6 +27,14 @@ struct OrthogonalPolynomials {
   std::vector<double> norms;  ///< one more than the centres
 
   std::size_t columns() const { return centers.size(); }
+  void apply(const double* x, std::size_t count, double* out, std::size_t stride) const;
+};
+
+/// A category's code, from 0, picks a row of the matrix.
+struct Contrasts {
+  Matrix by_level;
+
+  std::size_t columns() const { return by_level.columns(); }
   void apply(const double* x, std::size_t count, double* out, std::size_t stride) const;
 };
 

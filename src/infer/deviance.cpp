@@ -20,11 +20,7 @@ double saturated(double events, double others) {
 
 /// log n! - (n log n - n), which stays accurate where log n! itself is huge.
 double stirling_remainder(double n) {
-  if (n < 100) {
-    double factorial = 1;
-    for (int k = 2; k <= n; ++k) factorial *= k;
-    return std::log(factorial) - n * std::log(n) + n;
-  }
+  if (n < 100) return std::log(std::tgamma(n + 1)) - n * std::log(n) + n;
   const double square = 1 / (n * n);
   return std::log(2 * std::numbers::pi * n) / 2 +
          (1.0 / 12 - (1.0 / 360 - square / 1260) * square) / n;

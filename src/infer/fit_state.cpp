@@ -21,11 +21,11 @@ Estimate estimate_from(const Frame& frame, const ModelOptions& options,
 }
 
 /// Most large tables are complete, and the first sweep shows it if one is not.
-Estimate estimate_from(std::string_view formula, const Table& table, const ModelOptions& options,
-                       const std::optional<Comparison>& comparison) {
+Estimate estimate_from(const std::function<Frame(Screening)>& learn, const Table& table,
+                       const ModelOptions& options, const std::optional<Comparison>& comparison) {
   if (table.rows() >= fewest_trusted_rows && !comparison && !table.partitions) {
     try {
-      const Frame frame = Frame::learn(formula, table, options, Screening::trusting);
+      const Frame frame = learn(Screening::trusting);
       // A sweep does not look at rows that take no part, whose missing values must be counted too.
       if (!frame.trusting() || frame.tally().rows_used == table.rows()) {
         return estimate_from(frame, options, comparison);
@@ -33,9 +33,7 @@ Estimate estimate_from(std::string_view formula, const Table& table, const Model
     } catch (const NotFinite&) {  // NOLINT(bugprone-empty-catch): the full screening explains it.
     }
   }
-  const auto compared = comparison ? std::optional(comparison->formula) : std::nullopt;
-  return estimate_from(Frame::learn(formula, table, options, Screening::full, compared), options,
-                       comparison);
+  return estimate_from(learn(Screening::full), options, comparison);
 }
 
 ModelFacts facts_of(const Estimate& estimate, const ModelOptions& options) {
@@ -85,6 +83,25 @@ void mark_infinite(FitState& fit, SeparatingCone& cone) {
   }
 }
 
+FitState fit_frame(const std::function<Frame(Screening)>& learn, const Table& table,
+                   const ModelOptions& options, const std::optional<Comparison>& comparison) {
+  check_options(options);
+  FitState fit{options, estimate_from(learn, table, options, comparison)};
+  Estimate& estimate = fit.estimate;
+  const Basis& basis = estimate.design.basis();
+  fit.facts = facts_of(estimate, options);
+  fit.intercept_shift = intercept_shift(fit.facts);
+  fit.working_covariance = covariance_at(estimate.design, options,
+                                         {estimate.point.parameters, estimate.face.limit,
+                                          estimate.curvature, estimate.design.parameters()});
+  fit.coefficients = basis.model_from_working(estimate.point.parameters);
+  if (options.prevalence) fit.coefficients[0] += fit.intercept_shift;
+  fit.covariance = basis.model_covariance(fit.working_covariance);
+  if (estimate.cone) mark_infinite(fit, *estimate.cone);
+  fit.deviances = deviances_of(estimate);
+  return fit;
+}
+
 }  // namespace
 
 std::string FitState::name_of(std::size_t parameter) const {
@@ -111,21 +128,18 @@ double FitState::value_of(Span model_row) const {
 
 FitState fit_model(std::string_view formula, const Table& table, const ModelOptions& options,
                    const std::optional<Comparison>& comparison) {
-  check_options(options);
-  FitState fit{options, estimate_from(formula, table, options, comparison)};
-  Estimate& estimate = fit.estimate;
-  const Basis& basis = estimate.design.basis();
-  fit.facts = facts_of(estimate, options);
-  fit.intercept_shift = intercept_shift(fit.facts);
-  fit.working_covariance = covariance_at(estimate.design, options,
-                                         {estimate.point.parameters, estimate.face.limit,
-                                          estimate.curvature, estimate.design.parameters()});
-  fit.coefficients = basis.model_from_working(estimate.point.parameters);
-  if (options.prevalence) fit.coefficients[0] += fit.intercept_shift;
-  fit.covariance = basis.model_covariance(fit.working_covariance);
-  if (estimate.cone) mark_infinite(fit, *estimate.cone);
-  fit.deviances = deviances_of(estimate);
-  return fit;
+  const auto compared = comparison ? std::optional(comparison->formula) : std::nullopt;
+  const auto learn = [&](Screening screening) {
+    return Frame::learn(formula, table, options, screening, compared);
+  };
+  return fit_frame(learn, table, options, comparison);
+}
+
+FitState fit_model(const PreparedModel& model, const Table& table, const ModelOptions& options) {
+  const auto learn = [&](Screening screening) {
+    return Frame::learn(model, table, options, screening);
+  };
+  return fit_frame(learn, table, options, std::nullopt);
 }
 
 }  // namespace oddsmith

@@ -31,6 +31,10 @@ struct FitState {
   const Design& design() const { return estimate.design; }
   /// Whether the likelihood misjudges the uncertainty, so that only Wald's results hold.
   bool robust() const { return !facts.robust_errors.empty(); }
+  /// Whether rows have weights that are neither frequencies nor sampling weights.
+  bool has_prior_weights() const {
+    return design().frame().has_weights() && !options.weights && !options.sampling_weights;
+  }
   std::size_t parameters() const { return coefficients.size(); }
   double df_residual() const { return facts.n * design().predictors() - parameters(); }
   bool is_intercept(std::size_t parameter) const {
@@ -53,5 +57,6 @@ struct Comparison {
 
 FitState fit_model(std::string_view formula, const Table& table, const ModelOptions& options,
                    const std::optional<Comparison>& comparison = {});
+FitState fit_model(const PreparedModel& model, const Table& table, const ModelOptions& options);
 
 }  // namespace oddsmith

@@ -14,11 +14,7 @@ namespace oddsmith {
 namespace {
 
 void check_request(const ModelState& model, const PredictOptions& options) {
-  if (model.facts.case_control && !model.facts.prevalence) {
-    throw InputError(
-        "This model was fitted to a case-control sample, which alone cannot give risks. Fit it "
-        "again with --prevalence.");
-  }
+  check_gives_risks(model.facts);
   if (options.cutoff && model.facts.family != Family::binary) {
     throw InputError("A multinomial model predicts the likeliest class, so it takes no --cutoff.");
   }
@@ -88,6 +84,14 @@ void drop_filtered(Predictions& result) {
 }
 
 }  // namespace
+
+void check_gives_risks(const ModelFacts& facts) {
+  if (facts.case_control && !facts.prevalence) {
+    throw InputError(
+        "This model was fitted to a case-control sample, which alone cannot give risks. Fit it "
+        "again with --prevalence.");
+  }
+}
 
 Predictions predict_rows(const ModelState& model, const Table& table,
                          const PredictOptions& options) {

@@ -17,8 +17,9 @@ class Residuals {
  public:
   /// With `leverage`, they are enlarged to what they would be had the row been left out.
   Residuals(const Design& design, Span parameters, Span limit,
-            const std::optional<PredictorCovariance>& leverage)
+            const std::optional<PredictorCovariance>& leverage, bool frequencies = false)
       : table_(design.frame().table()),
+        frequencies_(frequencies),
         probabilities_(design, parameters, limit),
         values_(design.predictors()) {
     if (leverage) forms_.emplace(*leverage);
@@ -51,7 +52,8 @@ class Residuals {
         for (std::size_t k = 0; k < size; ++k) {
           hat += probabilities_.covariance(a + 1, k + 1, i) * forms.between(k, b)[i];
         }
-        system_(a, b) = (a == b ? 1 : 0) - tile.trials(i) * hat;
+        system_(a, b) =
+            (a == b ? 1 : 0) - (frequencies_ ? 1 : tile.weight(i)) * tile.trials(i) * hat;
       }
       system_(a, size) = values_[a][i];
     }
@@ -70,23 +72,24 @@ class Residuals {
   }
 
   const Table& table_;
+  bool frequencies_;  ///< whether only one of a row's copies is left out
   Probabilities probabilities_;
   std::optional<PredictorCovariance::Rows> forms_;
   TileArrays<double> values_;
   Matrix system_;
 };
 
-/// The sum of the squares of the rows' scores. A frequency repeats a score; a sampling weight
+/// The sum of the squares of the rows' scores. A frequency repeats a score; any other weight
 /// scales it.
-CrossProducts sum_row_scores(const Design& design, Span parameters, Span limit,
-                             bool sampling_weights, const Matrix& hc3_bread) {
+CrossProducts sum_row_scores(const Design& design, Span parameters, Span limit, bool frequencies,
+                             const Matrix& hc3_bread) {
   std::optional<PredictorCovariance> leverage;
   if (!hc3_bread.empty()) leverage.emplace(design, hc3_bread);
   const std::size_t predictors = design.predictors();
   const Pass pass(design, {Costs(design).information_row, CrossProducts::cost(design, predictors)});
   const auto sum_piece = [&](std::size_t piece) {
     CrossProducts meat(design, predictors);
-    Residuals residuals(design, parameters, limit, leverage);
+    Residuals residuals(design, parameters, limit, leverage, frequencies);
     const TileArrays<double> squares(1);
     pass.visit(piece, [&](const Tile& tile) {
       const auto r = residuals.compute(tile);
@@ -94,7 +97,7 @@ CrossProducts sum_row_scores(const Design& design, Span parameters, Span limit,
         for (std::size_t b = 0; b <= a; ++b) {
           for (std::size_t i = 0; i < tile.rows(); ++i) {
             const double weight = tile.weight(i);
-            squares[0][i] = r[a][i] * r[b][i] * (sampling_weights ? weight * weight : weight);
+            squares[0][i] = r[a][i] * r[b][i] * (frequencies ? weight : weight * weight);
           }
           meat.add(tile, a, b, squares[0]);
         }
@@ -108,7 +111,7 @@ CrossProducts sum_row_scores(const Design& design, Span parameters, Span limit,
 Matrix row_meat(const Design& design, const ModelOptions& options, const Maximum& maximum,
                 const Matrix& bread) {
   return over_all_rows<sum_row_scores, &CrossProducts::merge>(
-             design, maximum.parameters, maximum.limit, options.sampling_weights.has_value(),
+             design, maximum.parameters, maximum.limit, options.weights.has_value(),
              options.vcov == Covariance::hc3 ? bread : Matrix())
       .gather(design);
 }

@@ -74,7 +74,7 @@ void drop_weightless(ScoredRows& out) {
 std::size_t fill(const Scoring& scoring, const ModelOptions& options, ScoredRows& out) {
   const Design& design = scoring.design;
   const bool doubtful = scoring.model && (out.model.separated || !design.basis().aliased.empty());
-  const bool weighted = doubtful || options.weights || options.sampling_weights ||
+  const bool weighted = doubtful || design.frame().has_weights() ||
                         design.encoding().outcome.grouped ||
                         design.frame().tally().rows_used < design.frame().table().rows();
   make_room(design, weighted, out);
@@ -100,7 +100,10 @@ std::size_t fill(const Scoring& scoring, const ModelOptions& options, ScoredRows
     });
   });
   if (weighted) drop_weightless(out);
-  out.sampling_weights = options.sampling_weights.has_value();
+  // Fractions cannot be numbers of observations either.
+  out.sampling_weights =
+      options.sampling_weights ||
+      std::ranges::any_of(out.weight, [](double weight) { return weight != std::floor(weight); });
   out.rows_dropped = design.frame().tally().rows_dropped;
   return undetermined;
 }

@@ -52,8 +52,9 @@ struct Gathered {
   }
 };
 
-double residual_at(const Tile& tile, std::size_t i, double logit) {
-  return deviance_residual(tile.observed(i, 1), tile.observed(i, 0), logit);
+double residual_at(const Tile& tile, std::size_t i, double logit, bool prior_weights) {
+  const double weight = prior_weights ? tile.weight(i) : 1;
+  return deviance_residual(weight * tile.observed(i, 1), weight * tile.observed(i, 0), logit);
 }
 
 struct Extremes {
@@ -69,7 +70,7 @@ struct Extremes {
   }
 };
 
-Extremes residual_extremes(const Design& design, Span parameters, Span limit) {
+Extremes residual_extremes(const Design& design, Span parameters, Span limit, bool prior_weights) {
   const Pass pass(design, {});
   const auto of_piece = [&](std::size_t piece) {
     Extremes residuals;
@@ -78,8 +79,10 @@ Extremes residual_extremes(const Design& design, Span parameters, Span limit) {
     Logits logits(design, parameters, limit);
     pass.visit(piece, [&](const Tile& tile) {
       const double* logit = logits.compute(tile)[1];
-      if (tile.variables.failures) {
-        for (std::size_t i = 0; i < tile.count; ++i) residuals.add(residual_at(tile, i, logit[i]));
+      if (tile.variables.failures || prior_weights) {
+        for (std::size_t i = 0; i < tile.count; ++i) {
+          residuals.add(residual_at(tile, i, logit[i], prior_weights));
+        }
         return;
       }
       auto [non_event, event] = least_margin;
@@ -97,7 +100,8 @@ Extremes residual_extremes(const Design& design, Span parameters, Span limit) {
   return pass.reduce(of_piece, Extremes::merge);
 }
 
-Gathered sample_residuals(const Design& design, Span parameters, Span limit, bool weighted) {
+Gathered sample_residuals(const Design& design, Span parameters, Span limit, bool weighted,
+                          bool prior_weights) {
   const Pass pass = sampling_pass(design);
   Gathered residuals = Gathered::in(pass.pieces());
   parallel_for(pass.pieces(), [&](std::size_t piece) {
@@ -105,7 +109,7 @@ Gathered sample_residuals(const Design& design, Span parameters, Span limit, boo
     pass.visit(piece, [&](const Tile& tile) {
       const double* logit = logits.compute(tile)[1];
       residuals.add(piece, tile, weighted,
-                    [&](std::size_t i) { return residual_at(tile, i, logit[i]); });
+                    [&](std::size_t i) { return residual_at(tile, i, logit[i], prior_weights); });
     });
   });
   return residuals;
@@ -137,12 +141,13 @@ Quartiles residual_quartiles(const FitState& fit) {
   const Design& design = fit.design();
   const Span parameters = fit.estimate.point.parameters;
   const Span limit = fit.estimate.face.limit;
-  Quartiles result = over_all_rows<sample_residuals, &Gathered::merge>(
-                         design, parameters, limit, fit.options.weights.has_value())
-                         .quartiles();
+  Quartiles result =
+      over_all_rows<sample_residuals, &Gathered::merge>(
+          design, parameters, limit, fit.options.weights.has_value(), fit.has_prior_weights())
+          .quartiles();
   if (design.frame().tally().rows_used > most_rows_for_quartiles) {
-    const Extremes extremes =
-        over_all_rows<residual_extremes, Extremes::merge>(design, parameters, limit);
+    const Extremes extremes = over_all_rows<residual_extremes, Extremes::merge>(
+        design, parameters, limit, fit.has_prior_weights());
     result.min = extremes.min;
     result.max = extremes.max;
   }

@@ -32,7 +32,7 @@ std::string canonical(std::string_view label) {
 std::string label_by_columns(const Encoding& encoding, const Term& term) {
   std::string label;
   for (const TermPart& part : term.parts) {
-    const std::vector<Source>& sources = encoding.variables[part.variable].recipe->sources;
+    const std::vector<Source>& sources = encoding.variables[part.variable].recipe->raw_columns();
     if (sources.size() != 1) return {};
     label += (label.empty() ? "" : ":") + sources.front().name;
   }
@@ -41,17 +41,21 @@ std::string label_by_columns(const Encoding& encoding, const Term& term) {
 
 bool reads(const Encoding& encoding, const Term& term, const Source& column) {
   return std::ranges::any_of(term.parts, [&](const TermPart& part) {
-    return std::ranges::count(encoding.variables[part.variable].recipe->sources, column.name,
+    return std::ranges::count(encoding.variables[part.variable].recipe->raw_columns(), column.name,
                               &Source::name) > 0;
   });
 }
 
 }  // namespace
 
-bool contains(const Term& outer, const Term& inner) {
+bool contains(const Encoding& encoding, const Term& outer, const Term& inner) {
+  // By name, as a factor with contrasts may be two variables.
+  const auto name = [&](const TermPart& part) -> const std::string& {
+    return encoding.variables[part.variable].name;
+  };
   return !inner.parts.empty() && outer.parts.size() > inner.parts.size() &&
          std::ranges::all_of(inner.parts, [&](const TermPart& part) {
-           return std::ranges::count(outer.parts, part.variable, &TermPart::variable) > 0;
+           return std::ranges::count(outer.parts, name(part), name) > 0;
          });
 }
 
@@ -77,7 +81,7 @@ bool stands_alone(const Encoding& encoding, std::size_t term) {
   if (parts.size() != 1) return false;
   const Variable& variable = encoding.variables[parts.front().variable];
   if (variable.is_factor() || variable.suffixes.size() != 1) return false;
-  for (const Source& column : variable.recipe->sources) {
+  for (const Source& column : variable.recipe->raw_columns()) {
     for (std::size_t other = 0; other < encoding.terms.size(); ++other) {
       if (other != term && reads(encoding, encoding.terms[other], column)) return false;
     }

@@ -8,7 +8,7 @@
 namespace oddsmith {
 
 /// Whether `outer` is an interaction of all that `inner` holds, and more.
-bool contains(const Term& outer, const Term& inner);
+bool contains(const Encoding& encoding, const Term& outer, const Term& inner);
 
 /// The term that a user means: by its label, however spaced; with an interaction's parts in any
 /// order; or by the column that only it reads, as `rank` for `factor(rank)`. Throws InputError.

@@ -23,21 +23,29 @@ std::size_t term_of(const Design& design, std::size_t column) {
   return design.columns().columns[column].term;
 }
 
+TermTest test_pair(const FitState& fit, const NestedTerms& pair) {
+  const Design& design = fit.design();
+  const auto outside = [&](const std::vector<bool>& kept) {
+    return outside_span(design,
+                        [&](std::size_t column) { return kept.at(term_of(design, column)); });
+  };
+  NestedModels models{.fixed = outside(pair.smaller), .shared = outside(pair.larger)};
+  models.values.resize(models.fixed.rows());
+  TermTest test = test_nested(fit, models);
+  test.term = pair.label;
+  return test;
+}
+
 /// Type II: the interactions that contain the term are left out of both models.
 TermTest test_term(const FitState& fit, std::size_t index) {
-  const Design& design = fit.design();
-  const std::vector<Term>& terms = design.encoding().terms;
-  const auto in_larger = [&](std::size_t column) {
-    return !contains(terms[term_of(design, column)], terms[index]);
-  };
-  NestedModels models{.fixed = outside_span(design, [&](std::size_t column) {
-                        return in_larger(column) && term_of(design, column) != index;
-                      })};
-  models.values.resize(models.fixed.rows());
-  models.shared = outside_span(design, in_larger);
-  TermTest test = test_nested(fit, models);
-  test.term = terms[index].label;
-  return test;
+  const Encoding& encoding = fit.design().encoding();
+  NestedTerms pair{.label = encoding.terms[index].label};
+  for (const Term& term : encoding.terms) {
+    pair.larger.push_back(!contains(encoding, term, encoding.terms[index]));
+  }
+  pair.smaller = pair.larger;
+  pair.smaller[index] = false;
+  return test_pair(fit, pair);
 }
 
 void test_each_term(const FitState& fit, Tests& result) {
@@ -61,7 +69,7 @@ void test_dropping(const FitState& fit, const std::vector<std::string>& names, T
   }
   for (std::size_t inner = 0; inner < terms.size(); ++inner) {
     for (std::size_t outer = 0; outer < terms.size() && dropped[inner]; ++outer) {
-      if (dropped[outer] || !contains(terms[outer], terms[inner])) continue;
+      if (dropped[outer] || !contains(design.encoding(), terms[outer], terms[inner])) continue;
       result.notes.push_back(fmt::format(
           "{} stays in the model, so this tests {} only where the other variables of that "
           "interaction are 0 or at their reference levels.",
@@ -161,6 +169,15 @@ Tests begin(const FitState& fit, const TestOptions& options) {
 }
 
 }  // namespace
+
+Tests compare_terms(const FitState& fit, std::span<const NestedTerms> pairs) {
+  Tests result = begin(fit, {});
+  result.tests.resize(pairs.size());
+  report_progress("testing terms");
+  parallel_for(pairs.size(), [&](std::size_t i) { result.tests[i] = test_pair(fit, pairs[i]); });
+  explain_gaps(fit, result);
+  return result;
+}
 
 Tests run_tests(const FitState& fit, const TestOptions& options) {
   normal_critical_value(options.level);

@@ -1,0 +1,72 @@
+#include "oddsmith/prepared.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "infer/fit_state.hpp"
+#include "infer/model_state.hpp"
+#include "infer/scored_rows.hpp"
+#include "infer/tests.hpp"
+
+namespace oddsmith {
+
+Fit fit(const PreparedModel& model, const Table& table, const ModelOptions& options) {
+  return Fit(std::make_shared<FitState>(fit_model(model, table, options)));
+}
+
+Model portable_model(const Fit& fit, std::string_view formula, const Table& table,
+                     const ModelOptions& options) {
+  const ModelState own = model_of(fit.state());
+  const auto model = std::make_shared<ModelState>(own);
+  model->encoding = Frame::learn(formula, table, options, Screening::full).encoding();
+  const Encoding& encoding = *model->encoding;
+  const ModelColumns columns(encoding, encoding.terms.size());
+  const auto alike = [](double a, double b) {
+    return a == b || std::abs(a - b) <= 1e-8 * (1 + std::abs(a));
+  };
+  const auto all_alike = [&](const Vector& a, const Vector& b) {
+    return std::ranges::equal(a, b, alike);
+  };
+  bool same = columns.columns.size() == own.basis.sizes.size() &&
+              encoding.outcome.family == own.facts.family &&
+              encoding.outcome.classes.size() == own.facts.classes.size();
+  if (same) {
+    const ScoredRows before = score_rows(own, fit.state().design().frame().table(), {});
+    const ScoredRows after = score_rows(*model, table, {});
+    same = before.outcome == after.outcome && all_alike(before.logits, after.logits) &&
+           std::ranges::equal(before.probabilities, after.probabilities, all_alike);
+  }
+  if (!same) throw InputError("Evaluated on its own, the formula does not reproduce the fit.");
+  model->facts.formula = encoding.formula;
+  for (std::size_t k = 0; k < own.facts.classes.size(); ++k) {
+    model->facts.classes[k].name = encoding.outcome.classes[k];
+  }
+  if (own.facts.family == Family::binary) model->facts.event = encoding.outcome.classes[1];
+  return Model(model);
+}
+
+std::vector<MatrixColumn> matrix_columns(const Fit& fit) {
+  const Design& design = fit.state().design();
+  std::vector<MatrixColumn> result;
+  for (const ModelColumn& column : design.columns().columns) {
+    result.push_back({column.name, column.term, design.basis().aliased.contains(result.size())});
+  }
+  return result;
+}
+
+Matrix model_based_vcov(const Fit& fit) {
+  const FitState& state = fit.state();
+  if (!state.robust()) return state.covariance;
+  Matrix result = state.design().basis().model_covariance(state.estimate.curvature.covariance());
+  for (std::size_t i = 0; i < result.values().size(); ++i) {
+    if (std::isnan(state.covariance.values()[i])) result.values()[i] = undefined;
+  }
+  return result;
+}
+
+Tests compare(const Fit& fit, std::span<const NestedTerms> pairs) {
+  return compare_terms(fit.state(), pairs);
+}
+
+}  // namespace oddsmith
