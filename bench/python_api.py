@@ -79,7 +79,6 @@ def python_firth() -> Result:
 
 @benchmark
 def python_small() -> Result:
-    """Ours includes the summary's figures, as R's does."""
     x, y = data.binary(450, 5)
     columns = data.named(x, y)
     frame = pa.table(columns).to_pandas()

@@ -54,10 +54,11 @@ def readable(array: NDArray[Any]) -> NDArray[Any]:
 
 def add_column(builder: _core.TableBuilder, name: str, column: Any) -> None:
     """Adds a Series, an Arrow array, a NumPy array or a sequence."""
-    if is_from(column, "pandas", "Series", "Index"):
-        column = column.values if isinstance(column.dtype, np.dtype) else column.array
     if isinstance(column, np.ndarray):
         _add_array(builder, name, column)
+    elif is_from(column, "pandas", "Series", "Index"):
+        plain = isinstance(column.dtype, np.dtype)
+        add_column(builder, name, column.values if plain else column.array)
     elif is_from(column, "pandas.api.extensions", "ExtensionArray"):
         _add_extension_array(builder, name, column)
     elif is_from(column, "polars", "Series"):
@@ -112,7 +113,7 @@ def _add_extension_array(builder: _core.TableBuilder, name: str, array: Any) -> 
     dtype = array.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         builder.categories(name, readable(array.codes), dtype.categories.tolist(), True, False)
-    elif isinstance(dtype, pd.ArrowDtype):
+    elif isinstance(array, pd.arrays.ArrowExtensionArray):
         add_column(builder, name, array.__arrow_array__())
     elif dtype.kind == "M":
         _add_dates(builder, name, array.to_numpy("datetime64[us]"))

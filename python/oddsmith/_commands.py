@@ -9,14 +9,11 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._data import as_data
-from ._errors import InputError, warn
-from ._models import Fit, Model, load, rows_changed, test_options
+from ._errors import InputError, rows_changed, warn
+from ._models import Fit, Model, load, test_options
 from ._options import ModelOptions, Names, listed
 from ._results import Evaluation, Path, Predictions, Result
 from ._threads import using
-
-# Up to this many rows a summary is quick, so it is made before anyone can change them.
-_MOST_ROWS_SUMMARISED_AT_ONCE = 10_000
 
 
 class _Problem:
@@ -44,7 +41,6 @@ class _Problem:
     def fit(self, against: str | None = None) -> _core.Fit:
         wanted = self._wanted + (self._compared_columns(against) if against else [])
         table = self._data.read(wanted, self._where, self._options.get("label_case"))
-        self.rows = table.rows
         self._fit = _core.fit(self._formula, table, self._options)
         return self._fit
 
@@ -113,8 +109,8 @@ def fit(
     with using(threads):
         fitted = problem.fit_and_warn()
         summary = None
-        asked = ci is not None or level is not None or per is not None
-        if asked or problem.rows <= _MOST_ROWS_SUMMARISED_AT_ONCE:
+        # Otherwise the summary, whose quartiles need the rows again, waits until it is wanted.
+        if ci is not None or level is not None or per is not None:
             summary = fitted.summary({"ci": ci, "level": level, "per": per})
     return Fit(fitted, summary, refit_for=problem.refit_for)
 

@@ -10,6 +10,7 @@ _Numbers: TypeAlias = NDArray[np.float64]
 # Group, name, values or codes, labels, whether it aligns left, and the name in a data frame.
 _Column: TypeAlias = tuple[str, str, NDArray[Any], list[str] | None, bool, str]
 
+most_copied_cells: int
 separation_ridge: float
 
 class Response(Enum):

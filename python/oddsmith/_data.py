@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _core
 from ._columns import add_column, from_arrow, is_from, is_sparse, readable, sparse_rows
-from ._errors import InputError
+from ._errors import InputError, rows_changed
 
 
 class Data:
@@ -49,21 +49,21 @@ class Data:
 
 class _PandasData(Data):
     def __init__(self, frame: Any) -> None:
-        self._frame = frame
         self._keys = frame.columns.tolist()
         self.names = [str(key) for key in self._keys]
         self.index = frame.index
-        # While a Series lives, pandas copies its values before it changes them.
-        self._series: dict[int, Any] = {}
+        # While a second frame shares its values, pandas copies them before any change.
+        large = len(self.index) * len(self.names) > _core.most_copied_cells
+        self._frame = frame.copy(deep=False) if large else frame
 
     def _read(self, places: set[int]) -> _core.Table:
-        def add(builder: _core.TableBuilder, place: int) -> None:
-            if place not in self._series:
-                self._series[place] = self._frame[self._keys[place]]
-            add_column(builder, self.names[place], self._series[place])
-
-        _refuse_repeats(self.names)
-        return self._build(places, len(self.index), add)
+        if self._frame.columns.tolist()[: len(self._keys)] != self._keys:
+            raise rows_changed()
+        # Making a Series of each column, the public way, takes as long as a small fit.
+        column = getattr(self._frame, "_get_column_array", lambda i: self._frame.iloc[:, i])
+        return self._build(
+            places, len(self.index), lambda b, i: add_column(b, self.names[i], column(i))
+        )
 
 
 class _SelectableData(Data):
@@ -74,7 +74,9 @@ class _SelectableData(Data):
         self._select = select
 
     def _read(self, places: set[int]) -> _core.Table:
-        _refuse_repeats(self.names)
+        if len(set(self.names)) < len(self.names):
+            repeated = next(name for name in self.names if self.names.count(name) > 1)
+            raise InputError(f"Two columns are named {repeated!r}. Rename one.")
         # With no column at all, the number of rows would be lost.
         chosen = sorted(places) or range(len(self.names))[:1]
         table = from_arrow(self._select([self.names[place] for place in chosen]))
@@ -145,12 +147,6 @@ def _add_matrix(builder: _core.TableBuilder, names: list[str], matrix: Any) -> N
             return
     for j, name in enumerate(names):
         add_column(builder, name, matrix[:, j])
-
-
-def _refuse_repeats(names: list[str]) -> None:
-    if len(set(names)) < len(names):
-        repeated = next(name for name in names if names.count(name) > 1)
-        raise InputError(f"Two columns are named {repeated!r}. Rename one.")
 
 
 def as_data(data: Any) -> Data:

@@ -67,6 +67,13 @@ def in_python_words(message: str) -> str:
     return "\n".join([_OPTION.sub(_spell, sentence), *rest])
 
 
+def rows_changed() -> InputError:
+    return InputError(
+        "The data have been changed since the fit, which reads them in place. Fit the model "
+        "again, or give it a copy."
+    )
+
+
 def warn(notes: Iterable[str]) -> None:
     """Raises each note as a warning, at the first caller outside this package."""
     for note in notes:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from . import _core
 from ._data import as_data
-from ._errors import InputError, warn
+from ._errors import InputError, rows_changed, warn
 from ._labelled import Labelled
 from ._options import Names, listed
 from ._results import Evaluation, Path, Predictions, Result
@@ -198,13 +198,6 @@ class Fit(Result):
         except InputError as error:
             state["_refusal"] = str(error)
         return vars(self) | state | dict.fromkeys(["_fit", "_summary", "_refit_for"])
-
-
-def rows_changed() -> InputError:
-    return InputError(
-        "The data have been changed since the fit, which reads them in place. Fit the model "
-        "again, or give it a copy."
-    )
 
 
 def test_options(

@@ -17,6 +17,9 @@
 namespace oddsmith::python {
 namespace {
 
+/// A table this small is copied, which costs nothing and lets its owner go on changing it.
+constexpr std::size_t most_copied_cells = 100'000;
+
 /// Gathers columns from any source, each in pieces of its own, into one table.
 class TableBuilder {
  public:
@@ -85,10 +88,15 @@ class TableBuilder {
     for (const auto& pieces : columns_) {
       for (const Piece& piece : pieces) bounds.insert(piece.start);
     }
+    const auto read = std::ranges::count_if(columns_, [](const auto& c) { return !c.empty(); });
+    const bool small = *bounds.rbegin() * read <= most_copied_cells;
     Table table(std::move(fields_));
     for (auto start = bounds.begin(); std::next(start) != bounds.end(); ++start) {
       Batch batch{.rows = *std::next(start) - *start, .owner = owners_};
-      for (const auto& pieces : columns_) batch.columns.push_back(from_row(pieces, *start));
+      for (const auto& pieces : columns_) {
+        const Values values = from_row(pieces, *start);
+        batch.columns.push_back(small && values.data ? copy_of(values, batch.rows) : values);
+      }
       table.append(std::move(batch));
     }
     return table;
@@ -112,6 +120,19 @@ class TableBuilder {
     values.data = static_cast<const char*>(values.data) +
                   skipped * values.stride * storage_size(values.storage);
     values.validity_offset += skipped;
+    return values;
+  }
+
+  Values copy_of(Values values, std::size_t rows) {
+    const std::size_t size = storage_size(values.storage);
+    const auto* from = static_cast<const char*>(values.data);
+    std::vector<char> bytes(rows * size);
+    const std::size_t run = values.stride == 1 ? bytes.size() : size;
+    for (std::size_t at = 0; at < bytes.size(); at += run) {
+      std::copy_n(from + at * values.stride, run, &bytes[at]);
+    }
+    values.data = keep(std::move(bytes)).data();
+    values.stride = 1;
     return values;
   }
 
@@ -194,6 +215,7 @@ void bind_tables(nb::module_& module) {
       .def("unread", &TableBuilder::unread)
       .def("borrow", &TableBuilder::borrow)
       .def("finish", &TableBuilder::finish);
+  module.attr("most_copied_cells") = most_copied_cells;
   module.def("find_columns", find_columns);
   module.def("date_label", [](std::int64_t ticks, std::int64_t ticks_per_second) {
     return date_label(ticks, ticks_per_second);

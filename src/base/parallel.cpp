@@ -31,7 +31,6 @@ std::atomic<std::size_t> requested_threads = 0;
 std::atomic<bool> forked = false;
 thread_local const ProgressScope::Callback* listener = nullptr;
 thread_local std::string current_stage;
-thread_local bool inside_task = false;
 thread_local bool inside_pool = false;
 
 std::shared_ptr<Pool> pool_of(std::size_t count) {
@@ -75,9 +74,30 @@ class FirstFailure {
   std::exception_ptr error_;
 };
 
-void notify_listener() {
-  if (listener) (*listener)(current_stage);
-}
+/// One piece of work with all its nested loops. An exception from its listener stops every task,
+/// on whichever thread, and not only the loop in which it was raised.
+class Job {
+ public:
+  void check() {
+    if (stopped_) std::rethrow_exception(reason_);
+    // A waiting thread may run another job's tasks, which its own listener must not stop.
+    if (!listener || listener != listener_) return;
+    try {
+      (*listener)(current_stage);
+    } catch (...) {
+      reason_ = std::current_exception();
+      stopped_ = true;
+      throw;
+    }
+  }
+
+ private:
+  const ProgressScope::Callback* listener_ = listener;
+  std::atomic<bool> stopped_ = false;
+  std::exception_ptr reason_;
+};
+
+thread_local Job* current_job = nullptr;
 
 }  // namespace
 
@@ -97,23 +117,24 @@ ProgressScope::ProgressScope(Callback callback)
 ProgressScope::~ProgressScope() { listener = outer_; }
 
 void report_progress(std::string stage) {
-  if (!listener) return;
-  if (!inside_task) current_stage = std::move(stage);
-  notify_listener();
+  if (listener && !current_job) current_stage = std::move(stage);
+  current_job ? current_job->check() : Job().check();
 }
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task) {
   FirstFailure failure;
+  Job own_job;
+  Job* const job = current_job ? current_job : &own_job;
   const auto run = [&](std::size_t index) {
     if (failure.precedes(index)) return;
-    const bool was_inside = std::exchange(inside_task, true);
+    Job* const outer = std::exchange(current_job, job);
     try {
-      notify_listener();
+      job->check();
       task(index);
     } catch (...) {
       failure.record(index);
     }
-    inside_task = was_inside;
+    current_job = outer;
   };
   const auto spread = [&] {
     const auto pooled = [&](std::size_t index) {

@@ -188,7 +188,13 @@ def test_repeated_sparse_entries_add_up_and_the_matrix_is_left_alone():
 
 
 def test_changing_the_data_after_a_fit(simulate):
-    x, y = simulate(20_000, 3)
+    x, y = simulate(500, 3)
+    small = oddsmith.fit("y ~ .", {"y": y, "x": x})
+    expected = oddsmith.fit("y ~ .", {"y": y, "x": x}).to_dict()
+    x[:] = 0
+    assert small.to_dict() == expected
+
+    x, y = simulate(30_000, 3)
     frame = pd.DataFrame(x, columns=list("abc")).assign(y=y)
     fit = oddsmith.fit("y ~ .", frame)
     before = fit.test().to_dict()
