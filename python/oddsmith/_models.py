@@ -84,7 +84,7 @@ class Fit(Result):
 
     Attributes:
         coef, std_error, vcov: Labelled by term, or by "class:term" in a multinomial model.
-        n, log_likelihood, deviance, null_deviance: As in the summary, without computing it.
+        n, deviance, null_deviance: As in the summary, without computing it.
     """
 
     def __init__(
@@ -105,7 +105,6 @@ class Fit(Result):
         self.std_error = Labelled(fit.std_error, names)
         self.vcov = Labelled(fit.vcov.reshape(len(names), len(names)), names)
         self.n = fit.n
-        self.log_likelihood = fit.log_likelihood
         self.deviance = fit.deviance
         self.null_deviance = fit.null_deviance
 

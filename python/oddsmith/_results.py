@@ -98,7 +98,8 @@ class Result:
             if not has_parent:
                 return columns
             owner = tables[0][1][0]
-            return {"column": _Column(owner[2][parent_rows], owner[3]), **columns}
+            key = "column" if owner[1] in columns else owner[1]
+            return {key: _Column(owner[2][parent_rows], owner[3]), **columns}
         raise InputError(f"There is no table {table!r}. This result has {[t[0] for t in tables]}.")
 
     def _figures(self) -> dict[str, _Column]:

@@ -1,4 +1,4 @@
-#include <nanobind/stl/optional.h>
+#include <fmt/core.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -6,6 +6,7 @@
 
 #include "arrays.hpp"
 #include "base/text.hpp"
+#include "oddsmith/error.hpp"
 #include "oddsmith/plot.hpp"
 #include "oddsmith/present.hpp"
 
@@ -33,10 +34,33 @@ EvaluateOptions with_curve(const nb::dict& given, Family family) {
   return options;
 }
 
+/// One stray word makes a data frame hold a column of numbers as text, with a level for each.
+void refuse_numbers_as_text(const std::string& formula, const Table& table,
+                            const ModelOptions& options) {
+  constexpr std::size_t fewest_numbers = 10;
+  for (const Field& field : table.fields()) {
+    if (field.labels_in_order || field.labels.size() < fewest_numbers) continue;
+    Names words;
+    for (const std::string& label : field.labels) {
+      if (!parse_number(trim(label))) words.push_back(label);
+      if (10 * words.size() > field.labels.size()) break;
+    }
+    if (10 * words.size() > field.labels.size()) continue;
+    for (const std::string& name : columns_needed(formula, table.names(), options).any_type) {
+      if (&table.fields()[table.find(name)] != &field) continue;
+      throw InputError(fmt::format(
+          "Column {} holds numbers as text{}. Convert it to numbers, or name it in --factor if "
+          "they are categories.",
+          quote(field.name), words.empty() ? "" : ", beside " + quoted_list(words, 3)));
+    }
+  }
+}
+
 void bind_fit(nb::module_& module) {
   module.def("fit", [](const std::string& formula, const Table& table, const nb::dict& given) {
     const ModelOptions options = model_options(given);
     const Unlocked unlocked;
+    refuse_numbers_as_text(formula, table, options);
     return fit(formula, table, options);
   });
   nb::class_<Summary>(module, "Summary").def("present", [](const Summary& summary) {

@@ -13,7 +13,13 @@
 namespace oddsmith::python {
 namespace {
 
-std::string spelling(nb::handle value) { return nb::cast<std::string>(nb::str(value)); }
+std::string spelling(nb::handle value) {
+  std::string text;
+  if (!nb::try_cast(nb::str(value), text)) {
+    throw InputError(fmt::format("{} is not valid Unicode text.", nb::repr(value).c_str()));
+  }
+  return text;
+}
 
 bool is_truth(nb::handle value) {
   const std::string_view type = Py_TYPE(value.ptr())->tp_name;

@@ -7,6 +7,8 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "infer/fit_state.hpp"
+#include "infer/option_rules.hpp"
+#include "kernels/scan.hpp"
 #include "solve/ridge.hpp"
 #include "table/values.hpp"
 
@@ -45,6 +47,62 @@ Table table_of(const Features& x, std::span<const std::int32_t> classes,
   return table;
 }
 
+/// With every coefficient at 0 and no covariance.
+Classifier blank(const Design& design) {
+  if (const auto& missing = design.frame().tally().missing; !missing.empty()) {
+    throw InputError(
+        fmt::format("{} is NaN in {}.", quote(missing[0].name), counted(missing[0].count, "row")));
+  }
+  const std::size_t skipped = design.has_intercept() ? 0 : 1;
+  const std::size_t width = design.columns().columns.size() + skipped;
+  const std::size_t size = design.predictors() * width;
+  Classifier result{Matrix(design.predictors(), width), Matrix(size, size, undefined)};
+  for (const auto& entry : design.basis().aliased) {
+    result.aliased.push_back(entry.first + skipped - 1);
+  }
+  return result;
+}
+
+void penalize(const Design& design, Classifier& result) {
+  const Matrix penalized = ridge_estimate(design, separation_ridge);
+  for (std::size_t k = 0; k < penalized.rows(); ++k) {
+    std::ranges::copy(penalized.row(k),
+                      result.coefficients.row(k).last(penalized.columns()).begin());
+  }
+  result.separated = true;
+}
+
+Classifier from_fit(const FitState& fit) {
+  const Design& design = fit.design();
+  Classifier result = blank(design);
+  result.log_likelihood = fit.deviances.log_likelihood;
+  const std::size_t skipped = design.has_intercept() ? 0 : 1;
+  std::vector<std::size_t> places(fit.parameters());
+  for (std::size_t j = 0; j < places.size(); ++j) {
+    places[j] = j / design.width() * result.coefficients.columns() + skipped +
+                design.basis().kept[j % design.width()];
+  }
+  for (std::size_t j = 0; j < places.size(); ++j) {
+    result.coefficients.values()[places[j]] = fit.coefficients[j];
+    for (std::size_t k = 0; k < places.size(); ++k) {
+      result.covariance(places[j], places[k]) = fit.covariance(j, k);
+    }
+  }
+  if (fit.facts.separated) penalize(design, result);
+  return result;
+}
+
+/// Coefficients that make each row's own class the likeliest prove complete separation.
+bool classifies_all(const Matrix& coefficients, const Features& x,
+                    std::span<const std::int32_t> classes, std::span<const double> weights) {
+  Matrix probabilities(classes.size(), coefficients.rows() + 1);
+  respond(coefficients, x, Response::probability, probabilities.values());
+  for (std::size_t i = 0; i < classes.size(); ++i) {
+    if ((weights.empty() || weights[i] > 0) && probabilities(i, classes[i]) < 0.501) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Values DenseMatrix::column(std::size_t index) const {
@@ -58,44 +116,27 @@ Classifier fit_classifier(const Features& x, std::span<const std::int32_t> class
                           const ClassifierOptions& options) {
   ModelOptions model{.firth = options.firth, .whole_weights = false};
   if (!options.weights.empty()) model.weights = "weight";
-  if (std::ranges::any_of(classes, [](std::int32_t index) { return index > 1; })) {
-    model.family = Family::multinomial;
-  }
-  const FitState fit = fit_model(options.intercept ? "y ~ ." : "y ~ 0 + .",
-                                 table_of(x, classes, options.weights), model);
-  if (!fit.facts.missing.empty()) {
-    throw InputError(fmt::format("{} is NaN in {}.", quote(fit.facts.missing[0].name),
-                                 counted(fit.facts.missing[0].count, "row")));
-  }
+  const Table table = table_of(x, classes, options.weights);
+  const char* const formula = options.intercept ? "y ~ ." : "y ~ 0 + .";
+  const Extent extent = classes.empty() ? Extent() : extent_of(classes.data(), classes.size());
+  const auto last_class = static_cast<std::size_t>(extent.max);
+  if (extent.min < 0) throw InputError("Classes count from 0.");
+  if (last_class > 1) model.family = Family::multinomial;
 
-  const Design& design = fit.design();
-  const std::size_t skipped = options.intercept ? 0 : 1;
-  const std::size_t width = design.columns().columns.size() + skipped;
-  const std::size_t size = design.predictors() * width;
-  Classifier result{.coefficients = Matrix(design.predictors(), width),
-                    .covariance = Matrix(size, size, undefined),
-                    .separated = fit.facts.separated,
-                    .log_likelihood = fit.deviances.log_likelihood};
-  std::vector<std::size_t> places(fit.parameters());
-  for (std::size_t j = 0; j < places.size(); ++j) {
-    places[j] = j / design.width() * width + skipped + design.basis().kept[j % design.width()];
-  }
-  for (std::size_t j = 0; j < places.size(); ++j) {
-    result.coefficients.values()[places[j]] = fit.coefficients[j];
-    for (std::size_t k = 0; k < places.size(); ++k) {
-      result.covariance(places[j], places[k]) = fit.covariance(j, k);
+  // Many coefficients for few rows are likely to separate them all, and the exact search is slow.
+  const std::size_t coefficients = table.fields().size() * last_class;
+  if (!options.firth && coefficients > 64 && classes.size() < 10 * coefficients) {
+    const Frame frame = Frame::learn(formula, table, model, Screening::full);
+    check_options(model, frame);
+    if (frame.encoding()->outcome.classes.size() != last_class + 1) {
+      throw InputError("Every class from 0 to the last must occur.");
     }
+    const Design design = condition(frame, frame.encoding()->terms.size()).design;
+    Classifier result = blank(design);
+    penalize(design, result);
+    if (classifies_all(result.coefficients, x, classes, options.weights)) return result;
   }
-  for (const auto& entry : design.basis().aliased) {
-    result.aliased.push_back(entry.first + skipped - 1);
-  }
-  if (result.separated) {
-    const Matrix penalized = ridge_estimate(design, separation_ridge);
-    for (std::size_t k = 0; k < penalized.rows(); ++k) {
-      std::ranges::copy(penalized.row(k), result.coefficients.row(k).begin() + skipped);
-    }
-  }
-  return result;
+  return from_fit(fit_model(formula, table, model));
 }
 
 }  // namespace oddsmith

@@ -50,7 +50,7 @@ def test_weighted_fits(simulate, layout, classes, intercept):
     np.testing.assert_allclose(model.intercept_std_error_[1 - classes :], wanted, rtol=1e-6)
 
 
-@pytest.mark.parametrize("shape", [(200, 3), (20, 40)])
+@pytest.mark.parametrize("shape", [(200, 3), (20, 40), (150, 100)])
 def test_separated_classes_get_the_documented_ridge(simulate, shape):
     x, _ = simulate(*shape)
     y = x[:, 0] > x[:, 1]

@@ -90,6 +90,13 @@ def test_categories_keep_their_order_and_merge_equal_spellings(votes):
     assert (dates["missing"], dates["levels"][0]["name"]) == (1, "2024-03-09")
 
 
+def test_numbers_as_text_are_categories_on_request(votes):
+    votes["band"] = (votes.age // 7).astype(str)
+    for formula, options in [("vote ~ factor(band)", {}), ("vote ~ band", {"factor": "band"})]:
+        fit = oddsmith.fit(formula, votes, event="Dole", firth=True, **options)
+        assert len(fit.coef) == votes.band.nunique() >= 10
+
+
 LAYOUTS = {
     "rows": np.ascontiguousarray,
     "float32 rows": lambda x: np.ascontiguousarray(x, np.float32),
@@ -224,6 +231,8 @@ def test_changing_the_data_after_a_fit(simulate):
         ({"y": [0, 1], "x": np.array([1j, 2j])}, "neither numbers, text nor dates"),
         ({"y": [0, 1], "x": np.array([1, 2], "datetime64[D]")}, "holds dates"),
         ({"y": [], "x": []}, "no data rows"),
+        ({"y": [0, 1], "x": ["a", "\ud800"]}, "not valid Unicode"),
+        ({"y": [0, 1] * 6, "x": [*map(str, range(11)), "?"]}, r"as text, beside '\?'.* factor="),
         ({"y": pd.Series([0, 1]), "x": pd.Series([1, 2], [1, 0])}, "different indexes"),
         ({"y": [0, 1], "x": sparse.csr_array([[np.nan], [1]])}, "NaN or infinity in row 1"),
         (pd.DataFrame([[0, 1, 2]], columns=["y", "x", "x"]), "Two columns are named 'x'"),
