@@ -31,6 +31,17 @@ class Responder {
         complements_(classes_) {}
 
   void score(const DenseMatrix& x, std::size_t first, std::size_t count) {
+    const Values& values = x.first_column;
+    // For one product, long rows of doubles are not worth transposing.
+    if (classes_ == 2 && x.columns >= 16 && x.column_stride == 1 &&
+        values.storage == Storage::float64) {
+      const double* row = static_cast<const double*>(values.data) + first * values.stride;
+      for (std::size_t i = 0; i < count; ++i) {
+        logits_[1][i] = b_(0, 0) + kernels::dot(row + i * values.stride, &b_.row(0)[1], x.columns);
+      }
+      write(first, count);
+      return;
+    }
     read(x, first, count);
     for (std::size_t k = 1; k < classes_; ++k) {
       const auto b = b_.row(k - 1);

@@ -67,6 +67,14 @@ def test_separated_classes_get_the_documented_ridge(simulate, shape):
     assert np.isfinite(model.predict_log_proba(1000 * x)).all()
 
 
+def test_long_rows_are_scored_alike_in_either_order(simulate):
+    x, y = simulate(700, 19)
+    model = LogisticRegression().fit(x, y)
+    for layout in (x, np.asfortranarray(x), np.hstack([x, x])[:, :19]):
+        logits = model.decision_function(layout)
+        np.testing.assert_allclose(logits, x @ model.coef_[0] + model.intercept_, atol=1e-13)
+
+
 def test_firth_is_the_formulas():
     x, y = np.arange(10.0)[:, None], np.arange(10) > 4
     model = LogisticRegression(firth=True).fit(x, y)

@@ -35,11 +35,13 @@ print(importlib.metadata.version("oddsmith"), oddsmith.__file__, sep="\\n")
 def run(root, tmp_path):
     """Runs a program outside the checkout, with the compiler options of build/."""
     cache = (root / "build/CMakeCache.txt").read_text().splitlines()
-    shared = [x for x in cache if x.startswith(("ODDSMITH_WERROR", "CMAKE_CXX_COMPILER_LAUNCHER"))]
+    wanted = ("ODDSMITH_WERROR:", "CMAKE_CXX_COMPILER:", "CMAKE_CXX_COMPILER_LAUNCHER:")
+    shared = [line for line in cache if line.startswith(wanted)]
     environment = os.environ | {
         "CMAKE_ARGS": " ".join(f"-D{setting}" for setting in shared),
         "CCACHE_BASEDIR": str(tmp_path),
         "CCACHE_NOHASHDIR": "1",
+        "CMAKE_BUILD_PARALLEL_LEVEL": str(len(os.sched_getaffinity(0))),
         "PIP_DISABLE_PIP_VERSION_CHECK": "1",
         "PYTHONPATH": "",
         "TMPDIR": str(tmp_path),
