@@ -34,7 +34,8 @@ class Design {
     return columns_->columns[basis_.kept[parameter % width()]];
   }
 
-  std::size_t slots() const { return first_coded_slot_ + columns_->coded; }
+  /// Rounded up, so that the rows of a matrix by slot all start alike in their cache lines.
+  std::size_t slots() const { return (first_coded_slot_ + columns_->coded + 7) / 8 * 8; }
   std::size_t dense_slots() const { return columns_->dense + basis_.replaced.size(); }
   std::size_t first_coded_slot() const { return first_coded_slot_; }
   std::size_t coded_groups() const { return coded_groups_; }

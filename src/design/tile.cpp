@@ -152,7 +152,9 @@ void TileReader::add_term(const TermLayout& layout) {
     for (std::size_t cell = layout.first_code; cell < layout.codes(); ++cell) {
       const auto code = static_cast<std::int32_t>(cell);
       auto* dummy = spare<double>();
-      for (std::size_t i = 0; i < rows; ++i) dummy[i] = product[i] * (cells[i] == code ? 1 : 0);
+      // Written with the comparison as a factor, this would compile to a branch.
+      for (std::size_t i = 0; i < rows; ++i) dummy[i] = static_cast<double>(cells[i] == code);
+      for (std::size_t i = 0; product != ones.data() && i < rows; ++i) dummy[i] *= product[i];
       tile_.x.dense[position++].values = dummy;
     }
   }

@@ -140,13 +140,34 @@ constexpr std::size_t packed_stride = max_rows + 8;
 // This many packed columns stay in the second-level cache while the panels pass over them.
 constexpr std::size_t group_width = 54;
 
+/// Hands out the places where the columns go on after this tile, which is where the next tile most
+/// likely lies. Fetching them during the arithmetic hides most of the wait for memory.
+class Upcoming {
+ public:
+  Upcoming(const TileMatrix& x, const double* idle) : x_(x), idle_(idle) {}
+
+  const double* next() {
+    return column_ < x_.dense.size() ? x_.dense[column_++].values + x_.rows : idle_;
+  }
+
+ private:
+  const TileMatrix& x_;
+  const double* idle_;
+  std::size_t column_ = 0;
+};
+
 /// The dot products of the first `height` of four weighted columns with three plain ones.
 HWY_INLINE void add_panel(const double* weighted, const double* plain, std::size_t rows,
-                          std::size_t height, double* sums, std::size_t sums_stride) {
+                          std::size_t height, double* sums, std::size_t sums_stride,
+                          Upcoming& upcoming) {
+  const double* first_upcoming = upcoming.next();
+  const double* second_upcoming = upcoming.next();
   Vec acc[panel_height][panel_width];
 #pragma GCC unroll 4
   for (auto& row : acc) row[0] = row[1] = row[2] = hn::Zero(d);
   for (std::size_t i = 0; i < rows; i += lanes) {
+    __builtin_prefetch(first_upcoming + i, 0, 2);
+    __builtin_prefetch(second_upcoming + i, 0, 2);
     const Vec x0 = hn::Load(d, plain + i);
     const Vec x1 = hn::Load(d, plain + packed_stride + i);
     const Vec x2 = hn::Load(d, plain + 2 * packed_stride + i);
@@ -170,6 +191,7 @@ void add_dense_crossproduct(const TileMatrix& x, const double* w, double* sums) 
   const std::size_t count = x.dense.size();
   double* weighted = scratch((panel_height + group_width) * packed_stride);
   double* plain = weighted + panel_height * packed_stride;
+  Upcoming upcoming(x, weighted);
   for (std::size_t group = 0; group < count; group += group_width) {
     const std::size_t width = std::min(group_width, count - group);
     for (std::size_t j = 0; j < width; ++j) {
@@ -187,13 +209,13 @@ void add_dense_crossproduct(const TileMatrix& x, const double* w, double* sums) 
       }
       for (std::size_t j = 0; j < std::min(width, top + height - group); j += panel_width) {
         add_panel(weighted, plain + j * packed_stride, x.rows, height,
-                  sums + top * x.slots + group + j, x.slots);
+                  sums + top * x.slots + group + j, x.slots, upcoming);
       }
     }
   }
 }
 
-/// Copies `row_multiple` rows of the dense columns so that each row is contiguous and padded.
+/// Copies `row_multiple` rows of the dense columns so that each row is contiguous and `width` long.
 HWY_INLINE void transpose_dense(const TileMatrix& x, std::size_t first, std::size_t width,
                                 double* HWY_RESTRICT out) {
   for (std::size_t j = 0; j < x.dense.size(); ++j) {
@@ -203,39 +225,70 @@ HWY_INLINE void transpose_dense(const TileMatrix& x, std::size_t first, std::siz
   }
 }
 
-/// Calls `visit(row, dense entries, width, coded slots, coded values)` for each row.
+/// Calls `visit(first row, dense entries by row, width)` for each run of `row_multiple` rows.
 template <class Visit>
-HWY_INLINE void for_each_row(const TileMatrix& x, const Visit& visit) {
+HWY_INLINE void for_each_run(const TileMatrix& x, const Visit& visit) {
   const std::size_t width = hwy::RoundUpTo(x.dense.size(), lanes);
-  const std::size_t groups = x.coded.size();
-  double* dense = scratch(row_multiple * width + groups);
-  double* values = dense + row_multiple * width;
+  double* dense = scratch(row_multiple * width + 1);
   std::fill_n(dense, row_multiple * width, 0.0);
-  std::vector<std::uint32_t> slots(groups);
-  for (std::size_t i = 0; i < x.rows; ++i) {
-    if (i % row_multiple == 0) transpose_dense(x, i, width, dense);
-    for (std::size_t g = 0; g < groups; ++g) {
-      slots[g] = x.coded[g].first_slot + x.coded[g].codes[i];
-      values[g] = value_at(x.coded[g], i);
+  for (std::size_t first = 0; first < x.rows; first += row_multiple) {
+    transpose_dense(x, first, width, dense);
+    visit(first, dense, width);
+  }
+}
+
+/// Adds `Vectors` vectors of each of a run's dense rows, weighted, to the row of sums that it
+/// names.
+template <std::size_t Vectors>
+HWY_INLINE void scatter_rows(const double* dense, std::size_t width, const double* weights,
+                             double* const* targets, std::size_t offset) {
+  for (std::size_t i = 0; i < row_multiple; ++i) {
+    const Vec weight = hn::Set(d, weights[i]);
+    const double* from = dense + i * width + offset;
+    double* to = targets[i] + offset;
+#pragma GCC unroll 4
+    for (std::size_t j = 0; j < Vectors * lanes; j += lanes) {
+      hn::StoreU(hn::MulAdd(weight, hn::Load(d, from + j), hn::LoadU(d, to + j)), d, to + j);
     }
-    visit(i, dense + i % row_multiple * width, width, slots.data(), values);
+  }
+}
+
+HWY_INLINE void scatter_pairs(const CodedColumns& group, std::size_t first, const double* weights,
+                              double* const* targets) {
+  const auto [all_codes, values, slot] = group;
+  const std::int32_t* codes = all_codes + first;
+  if (values) {
+    for (std::size_t i = 0; i < row_multiple; ++i) {
+      targets[i][slot + codes[i]] += weights[i] * values[first + i];
+    }
+  } else {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < row_multiple; ++i) targets[i][slot + codes[i]] += weights[i];
   }
 }
 
 void add_coded_crossproduct(const TileMatrix& x, const double* w, double* sums) {
-  const std::size_t groups = x.coded.size();
-  const std::size_t stride = x.slots;
-  for_each_row(x, [&](std::size_t i, const double* dense, std::size_t width,
-                      const std::uint32_t* slots, const double* values) HWY_ATTR {
-    for (std::size_t g = 0; g < groups; ++g) {
-      if (values[g] == 0) continue;  // as in the padding of a short sparse row
-      double* HWY_RESTRICT row = sums + slots[g] * stride;
-      const double weight = w[i] * values[g];
-      const Vec weights = hn::Set(d, weight);
-      for (std::size_t j = 0; j < width; j += lanes) {
-        hn::StoreU(hn::MulAdd(weights, hn::Load(d, dense + j), hn::LoadU(d, row + j)), d, row + j);
+  for_each_run(x, [&](std::size_t first, const double* dense, std::size_t width) HWY_ATTR {
+    for (std::size_t g = 0; g < x.coded.size(); ++g) {
+      const CodedColumns& group = x.coded[g];
+      // Sparse rows are padded with zeros to the length of the tile's longest.
+      if (group.values && std::count(group.values + first, group.values + first + row_multiple,
+                                     0.0) == row_multiple) {
+        continue;
       }
-      for (std::size_t h = 0; h <= g; ++h) row[slots[h]] += weight * values[h];
+      double* targets[row_multiple];
+      double weights[row_multiple];
+      for (std::size_t i = 0; i < row_multiple; ++i) {
+        targets[i] = sums + (group.first_slot + group.codes[first + i]) * x.slots;
+        weights[i] = w[first + i] * value_at(group, first + i);
+      }
+      std::size_t j = 0;
+      for (; j + 4 * lanes <= width; j += 4 * lanes)
+        scatter_rows<4>(dense, width, weights, targets, j);
+      if (width - j == 3 * lanes) scatter_rows<3>(dense, width, weights, targets, j);
+      if (width - j == 2 * lanes) scatter_rows<2>(dense, width, weights, targets, j);
+      if (width - j == lanes) scatter_rows<1>(dense, width, weights, targets, j);
+      for (std::size_t h = 0; h <= g; ++h) scatter_pairs(x.coded[h], first, weights, targets);
     }
   });
 }
@@ -353,14 +406,17 @@ void quadratic_forms(const TileMatrix& x, const double* a, double* out) {
     dense_forms<vectors>(packed, count, a, x.slots, out + first);
   }
   if (x.coded.empty()) return;
-  for_each_row(x, [&](std::size_t i, const double* dense, std::size_t /*width*/,
-                      const std::uint32_t* slots, const double* values) HWY_ATTR {
+  for_each_run(x, [&](std::size_t first, const double* dense, std::size_t width) HWY_ATTR {
     for (std::size_t g = 0; g < x.coded.size(); ++g) {
-      if (values[g] == 0) continue;
-      const double* row = a + slots[g] * x.slots;
-      double inner = dot(row, dense, count);
-      for (std::size_t h = 0; h <= g; ++h) inner += row[slots[h]] * values[h];
-      out[i] += inner * values[g];
+      for (std::size_t i = first; i < first + row_multiple; ++i) {
+        if (value_at(x.coded[g], i) == 0) continue;
+        const double* row = a + (x.coded[g].first_slot + x.coded[g].codes[i]) * x.slots;
+        double inner = dot(row, dense + (i - first) * width, count);
+        for (std::size_t h = 0; h <= g; ++h) {
+          inner += row[x.coded[h].first_slot + x.coded[h].codes[i]] * value_at(x.coded[h], i);
+        }
+        out[i] += inner * value_at(x.coded[g], i);
+      }
     }
   });
 }
