@@ -29,6 +29,8 @@ struct Basis {
   /// By aliased column: the combination, itself included, that is zero in every training row.
   std::map<std::size_t, Combination> aliased;
 
+  /// The size of the column that a parameter multiplies.
+  double size_of(std::size_t parameter) const { return sizes[kept[parameter % kept.size()]]; }
   /// A kept column's place in `kept`.
   std::size_t place_of(std::size_t column) const;
   /// A combination of the working columns, as one of the centred columns.

@@ -21,7 +21,6 @@ Vector reproducing(const Design& design, std::size_t aliased_column) {
 
 Matrix outside_span(const Design& design, const std::function<bool(std::size_t)>& chosen) {
   const Basis& basis = design.basis();
-  const auto size_at = [&](std::size_t place) { return basis.sizes[basis.kept[place]]; };
   std::vector<std::size_t> others;
   for (std::size_t place = 0; place < design.width(); ++place) {
     if (!chosen(basis.kept[place])) others.push_back(place);
@@ -33,7 +32,7 @@ Matrix outside_span(const Design& design, const std::function<bool(std::size_t)>
     const Vector coefficients = reproducing(design, entry.first);
     Vector row;
     for (const std::size_t place : others) {
-      const double part = coefficients[place] * size_at(place) / basis.sizes[entry.first];
+      const double part = coefficients[place] * basis.size_of(place) / basis.sizes[entry.first];
       row.push_back(std::abs(part) < 1e-9 ? 0 : part);
     }
     if (norm(row) == 0) continue;
@@ -45,7 +44,7 @@ Matrix outside_span(const Design& design, const std::function<bool(std::size_t)>
   for (std::size_t i = 0; i < rows.rows(); ++i) {
     const std::size_t block = i / lost.rows() * design.width();
     for (std::size_t k = 0; k < others.size(); ++k) {
-      rows(i, block + others[k]) = lost(i % lost.rows(), k) * size_at(others[k]);
+      rows(i, block + others[k]) = lost(i % lost.rows(), k) * basis.size_of(others[k]);
     }
   }
   return rows;

@@ -32,16 +32,28 @@ struct Bracket {
   double inside = 0;
   double outside = HUGE_VAL;
   double longest_step = 1;
+  double last_gap = HUGE_VAL;
 
-  /// Newton's step where it is credible; otherwise bisection, or a search in growing steps.
-  double next(double from, double step) {
+  /// Newton's step while that closes the gap; otherwise bisection, or a search in growing steps.
+  double next(double from, double step, double gap) {
     const double limit = std::exchange(longest_step, 2 * longest_step);
-    if (from + step > inside && from + step < outside && std::abs(step) <= limit)
+    const bool closing = gap < 0.8 * std::exchange(last_gap, gap);
+    if (closing && from + step > inside && from + step < outside && std::abs(step) <= limit) {
       return from + step;
+    }
     if (std::isfinite(outside - inside)) return std::midpoint(inside, outside);
     return from == inside ? from + limit : from - limit;
   }
 };
+
+/// A change in a coefficient that moves typical logits by about 1.
+double natural_unit(const FitState& fit, std::size_t parameter) {
+  const Basis& basis = fit.design().basis();
+  const Vector row = basis.centred_row(fit.picking(parameter).values());
+  double unit = 0;
+  for (std::size_t j = 0; j < row.size(); ++j) unit += std::abs(row[j]) / basis.size_of(j);
+  return unit;
+}
 
 }  // namespace
 
@@ -59,9 +71,7 @@ double profile_bound(const FitState& fit, std::size_t parameter, double side, do
   // For an infinite estimate, this is merely where the solver stopped.
   const double origin =
       fit.design().basis().model_from_working(fit.estimate.point.parameters)[parameter];
-  const double unit = finite
-                          ? refit.spread()
-                          : std::min(refit.spread(), std::abs(origin) / 2 + 1e-3 * refit.spread());
+  const double unit = finite ? refit.spread() : 2 * natural_unit(fit, parameter);
   Bracket bracket{finite ? 0 : -HUGE_VAL, HUGE_VAL, unit};
   double distance = finite ? critical * unit : 0;
   for (int iteration = 0; iteration < 200; ++iteration) {
@@ -75,7 +85,7 @@ double profile_bound(const FitState& fit, std::size_t parameter, double side, do
     if (close || bracket.outside - bracket.inside < 1e-12 * (unit + std::abs(origin))) {
       return origin + side * (distance + (close ? step : 0)) + shift_of(fit, parameter);
     }
-    distance = bracket.next(distance, step);
+    distance = bracket.next(distance, step, std::abs(root - critical));
   }
   throw ConvergenceError(
       fmt::format("The profile bound of {} could not be found.", quote(fit.name_of(parameter))));

@@ -89,8 +89,7 @@ void check_wald_tests(const FitState& fit, Summary& summary) {
   std::vector<Coefficient>& rows = summary.coefficients;
   const Design& design = fit.design();
   const auto effect = [&](std::size_t j) {
-    return std::abs(rows[j].estimate) *
-           design.basis().sizes[design.basis().kept[j % design.width()]];
+    return std::abs(rows[j].estimate) * design.basis().size_of(j);
   };
   std::vector<std::size_t> suspects;
   for (std::size_t j = 0; j < rows.size(); ++j) {

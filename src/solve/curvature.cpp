@@ -83,7 +83,7 @@ Curvature::Factor::Factor(const Design& design, const Sums& sums, const Restrict
   Vector least(sums.information.rows());
   for (std::size_t j = 0; j < least.size(); ++j) {
     const double range = ranges[j % ranges.size()];
-    const double size = design.basis().sizes[design.basis().kept[j % ranges.size()]];
+    const double size = design.basis().size_of(j);
     least[j] = 1e-12 * std::max(total_weight, 1e-3) *
                std::pow(range > 0 ? std::min(range, size) : size, 2);
   }

@@ -62,8 +62,8 @@ class Estimator {
     bool widened = false;
     for (std::size_t j = 0; j < centred.size(); ++j) {
       const std::size_t place = j % design_.width();
-      const double size = std::max(design_.basis().sizes[design_.basis().kept[place]],
-                                   solution_.point.sums.ranges[place]);
+      const double size =
+          std::max(design_.basis().size_of(place), solution_.point.sums.ranges[place]);
       if (!suspects_[j] && std::abs(centred[j]) * size > least) suspects_[j] = widened = true;
     }
     return widened;

@@ -10,17 +10,33 @@
 namespace oddsmith {
 namespace {
 
-double size_of(const Design& design, std::size_t parameter) {
-  return design.basis().sizes[design.basis().kept[parameter % design.width()]];
-}
-
 Matrix span_of(const Design& design, const std::vector<bool>& chosen) {
   Matrix span(std::ranges::count(chosen, true), chosen.size());
   std::size_t row = 0;
   for (std::size_t j = 0; j < chosen.size(); ++j) {
-    if (chosen[j]) span(row++, j) = 1 / size_of(design, j);
+    if (chosen[j]) span(row++, j) = 1 / design.basis().size_of(j);
   }
   return span;
+}
+
+/// Local directions as centred ones. An entry that cancels is exactly 0, since that decides whether
+/// a coefficient is finite.
+Matrix embedded(const Matrix& local, const Matrix& span) {
+  const Matrix columns = transposed(span);
+  Matrix result(local.rows(), span.columns());
+  for (std::size_t j = 0; j < result.columns(); ++j) {
+    if (largest_magnitude(columns.row(j)) == 0) continue;
+    for (std::size_t i = 0; i < result.rows(); ++i)
+      result(i, j) = dot_or_zero(local.row(i), columns.row(j));
+  }
+  return result;
+}
+
+Vector embedded(Span local, const Matrix& span) {
+  Matrix row(0, local.size());
+  row.add_row(local);
+  const Matrix result = embedded(row, span);
+  return {result.values().begin(), result.values().end()};
 }
 
 /// Rounding in a coordinate that should be zero would be magnified by an outlying row.
@@ -55,7 +71,7 @@ std::vector<std::size_t> Face::held(const Design& design) const {
   Matrix working(0, design.parameters());
   for (std::size_t i = 0; i < flat.rows(); ++i) {
     Vector row = design.basis().working_from_centred(flat.row(i));
-    for (std::size_t j = 0; j < row.size(); ++j) row[j] *= size_of(design, j);
+    for (std::size_t j = 0; j < row.size(); ++j) row[j] *= design.basis().size_of(j);
     scale(row, 1 / norm(row));
     working.add_row(row);
   }
@@ -74,7 +90,7 @@ Vector SeparatingCone::local(Span combination) const {
 
 bool SeparatingCone::holds(Span direction, const Matrix& flat, std::size_t thinning) {
   const std::vector<SparseRow> offenders =
-      find_offenders(design_, transposed_product(span_, direction),
+      find_offenders(design_, embedded(direction, span_),
                      transposed_product(span_, generic_mix(flat)), 3 * span_.rows() + 32, thinning);
   bool learned = false;
   for (const SparseRow& offender : offenders) {
@@ -112,7 +128,7 @@ SeparatingCone::LocalFace SeparatingCone::widest(const Matrix& equalities) {
 
 Face SeparatingCone::centred(const LocalFace& face) const {
   if (face.flat.empty() || norm(face.limit) == 0) return {};
-  return {transposed_product(span_, face.limit), product(face.flat, span_)};
+  return {embedded(face.limit, span_), embedded(face.flat, span_)};
 }
 
 Face SeparatingCone::narrow() {
@@ -157,7 +173,7 @@ std::optional<Matrix> SeparatingCone::edges() {
         entry = std::abs(entry) < 1e-13 * length ? 0 : entry / length;
       all_hold = holds(edges.row(i), Matrix(0, dimension));
     }
-    if (all_hold) return product(edges, span_);
+    if (all_hold) return embedded(edges, span_);
   }
 }
 

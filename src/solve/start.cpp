@@ -52,8 +52,8 @@ Start cold_start(const ConditionedDesign& conditioned, const Objective& objectiv
 /// What an ordinary row adds to a column's diagonal entry of X'X.
 double one_row(const ConditionedDesign& conditioned, std::size_t column) {
   const Design& design = conditioned.design;
-  const double size = std::min(design.basis().sizes[design.basis().kept[column]],
-                               conditioned.crossproduct.ranges[column]);
+  const double size =
+      std::min(design.basis().size_of(column), conditioned.crossproduct.ranges[column]);
   return total_mass(design) / design.frame().tally().rows_used * size * size;
 }
 

@@ -11,7 +11,8 @@ using Json = nlohmann::ordered_json;
 /// R, driven to full convergence, and refitted once so that its errors are those of the estimate.
 Json ask_r(const std::string& code) {
   return run_r(R"r(
-    tight <- glm.control(1e-15, 200)
+    # Any tighter, and glm would no longer see that a column is aliased.
+    tight <- glm.control(1e-11, 200)
     logit <- function(formula, data, ...) {
       arguments <- list(formula, binomial, data, control = tight, ...)
       start <- coef(suppressWarnings(do.call(glm, arguments)))
@@ -30,12 +31,13 @@ TEST(AgainstR, Fits) {
       data[] <- lapply(data, function(x) if (is.factor(x)) factor(as.character(x)) else x)
       m <- logit(formula, data)
       kept <- !is.na(coef(m))
-      new <- suppressWarnings(predict(m, se.fit = TRUE))
+      x <- model.matrix(m)[, kept, drop = FALSE]
+      spread <- sqrt(rowSums(x %*% vcov(m, complete = FALSE) * x))
       list(formula = deparse1(formula), data = data, names = I(names(coef(m))[kept]),
            coef = I(unname(coef(m)[kept])), errors = errors(vcov(m, complete = FALSE)),
            fit = c(logLik(m), deviance(m), m$null.deviance, m$df.residual, m$df.null, AIC(m),
                    unname(quantile(residuals(m)))),
-           low = unname(plogis(new$fit - qnorm(0.975) * new$se.fit)), fitted = unname(fitted(m)))
+           low = unname(plogis(m$linear.predictors - qnorm(0.975) * spread)), fitted = unname(fitted(m)))
     }
     library(splines)
     invisible(Sys.setlocale("LC_COLLATE", "C"))
