@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,7 +21,7 @@ struct PValue {
   double log = undefined;
 
   double value() const { return std::exp(log); }
-  double log10() const { return log / std::log(10.0); }
+  double log10() const { return log / std::numbers::ln10; }
   bool defined() const { return !std::isnan(log); }
 };
 
