@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._data import as_data
+from ._data import as_data, is_spark, refuse_spark
 from ._errors import InputError, rows_changed, warn
 from ._models import Fit, Model, load, test_options
 from ._options import ModelOptions, Names, listed
 from ._results import Evaluation, Path, Predictions, Result
+from ._spark import SparkData
 from ._threads import using
 
 
@@ -23,7 +24,7 @@ class _Problem:
         if not isinstance(formula, str):
             raise InputError("A formula such as 'y ~ x' comes first, and then the data.")
         self._formula = formula
-        self._data = as_data(data)
+        self._data = SparkData(data) if is_spark(data) else as_data(data)
         self._where = where
         self._options: dict[str, Any] = dict(options)
         if "factor" in options:
@@ -74,8 +75,8 @@ def fit(
 
     Args:
         formula: As in R: "admit ~ gre + log(gpa) * factor(rank)".
-        data: A pandas or Polars data frame, an Arrow table or stream, a dict of columns, or a
-            matrix. A NumPy or SciPy matrix under the key "x" gives the columns x0, x1 and so on.
+        data: A pandas, Polars or Spark data frame, an Arrow table or stream, a dict of columns, or
+            a matrix. A NumPy or SciPy matrix under the key "x" gives the columns x0, x1 and so on.
         ci: Intervals: "wald", the default, or "profile".
         level: Their confidence level; 0.95 by default.
         per: Term to the number of units over which to give its odds ratio.
@@ -176,6 +177,7 @@ def evaluate(
     >>> evaluate("ill ~ smokes", table, weights="people", cutoff="youden").metrics["sensitivity"]
     0.75
     """
+    refuse_spark(data)
     how: dict[str, Any]
     how = {"cutoff": cutoff, "cutoff_step": cutoff_step, "level": level, "table": table}
     if isinstance(formula, Fit | Model):

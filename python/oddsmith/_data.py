@@ -11,6 +11,19 @@ from ._columns import add_column, from_arrow, is_from, is_sparse, readable, spar
 from ._errors import InputError, rows_changed
 
 
+def is_spark(value: object) -> bool:
+    return any(is_from(value, f"pyspark.{api}", "DataFrame") for api in ("sql", "pandas"))
+
+
+def refuse_spark(data: object) -> None:
+    """Spark offers an Arrow stream too, which would bring every row to the driver."""
+    if is_spark(data):
+        raise InputError(
+            "On Spark, oddsmith can fit, test and predict. This needs the rows in one place, so "
+            "give it a sample, such as data.sample(0.01).toArrow()."
+        )
+
+
 class Data:
     """The names of some rows' columns, and a way to read the ones that a computation needs."""
 
@@ -74,9 +87,7 @@ class _SelectableData(Data):
         self._select = select
 
     def _read(self, places: set[int]) -> _core.Table:
-        if len(set(self.names)) < len(self.names):
-            repeated = next(name for name in self.names if self.names.count(name) > 1)
-            raise InputError(f"Two columns are named {repeated!r}. Rename one.")
+        refuse_repeats(self.names)
         # With no column at all, the number of rows would be lost.
         chosen = sorted(places) or range(len(self.names))[:1]
         table = from_arrow(self._select([self.names[place] for place in chosen]))
@@ -149,7 +160,14 @@ def _add_matrix(builder: _core.TableBuilder, names: list[str], matrix: Any) -> N
         add_column(builder, name, matrix[:, j])
 
 
+def refuse_repeats(names: list[str]) -> None:
+    if len(set(names)) < len(names):
+        repeated = next(name for name in names if names.count(name) > 1)
+        raise InputError(f"Two columns are named {repeated!r}. Rename one.")
+
+
 def as_data(data: Any) -> Data:
+    refuse_spark(data)
     if is_from(data, "pandas", "DataFrame"):
         return _PandasData(data)
     if isinstance(data, Mapping):

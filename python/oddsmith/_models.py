@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
-from . import _core
-from ._data import as_data
+from . import _core, _spark
+from ._data import as_data, is_spark
 from ._errors import InputError, rows_changed, warn
 from ._labelled import Labelled
 from ._options import Names, listed
@@ -30,6 +30,9 @@ class Model:
     ) -> Predictions:
         """Scores each row. One with a missing value or an unseen level gets NaN and a status.
 
+        A Spark data frame gives a Spark data frame: its columns, or those in `keep`, and then the
+        predictions.
+
         Args:
             cutoff: Predict the event from this probability; 0.5 by default.
             level: The intervals' confidence level; 0.95 by default.
@@ -38,9 +41,12 @@ class Model:
         """
         if level is not None and not self._model.binary:
             raise InputError("level= has no effect: a multinomial model predicts no intervals.")
+        options = {"cutoff": cutoff, "level": level}
+        if is_spark(data):
+            return cast(Predictions, _spark.predict(self._model, data, keep, where, options))
         rows, kept = as_data(data), listed(keep)
         table = rows.read([*self._model.columns(rows.names, False), *kept], where)
-        document = self._model.predict(table, kept, {"cutoff": cutoff, "level": level})
+        document = self._model.predict(table, kept, options)
         warn(note for note in document.notes if note not in table.notes)
         return Predictions(document, rows.index)
 

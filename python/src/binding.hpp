@@ -15,6 +15,7 @@ namespace oddsmith::python {
 
 void bind_arrays(nb::module_& module);
 void bind_tables(nb::module_& module);
+void bind_partitions(nb::module_& module);
 void bind_documents(nb::module_& module);
 void bind_models(nb::module_& module);
 

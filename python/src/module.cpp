@@ -42,6 +42,7 @@ NB_MODULE(_core, module) {
   module.def("set_threads", oddsmith::set_threads);
   bind_arrays(module);
   bind_tables(module);
+  bind_partitions(module);
   bind_documents(module);
   bind_models(module);
 }

@@ -13,6 +13,7 @@
 #include "oddsmith/error.hpp"
 #include "oddsmith/prepared.hpp"
 #include "oddsmith/sparse.hpp"
+#include "table/remote.hpp"
 
 namespace oddsmith {
 namespace {
@@ -208,6 +209,7 @@ Input rebind(Role role, const std::string& name, const std::shared_ptr<const Rec
 }
 
 std::shared_ptr<Frame::State> apply(std::shared_ptr<const Encoding> encoding, const Table& table) {
+  require_local(table);
   auto frame = std::make_shared<Frame::State>(
       Frame::State{.table = table, .own_terms = encoding->terms.size(), .new_rows = true});
   for (const Variable& variable : encoding->variables) {

@@ -7,7 +7,6 @@ namespace oddsmith {
 const Table& Shipping<Frame::State>::table_of(const Frame::State& frame) { return frame.table; }
 
 void Shipping<Frame::State>::write(wire::Writer& writer, const Frame::State& frame) {
-  if (frame.new_rows) remote::refuse_unsupported();
   writer.write(frame.encoding, frame.tally, frame.own_terms, frame.inputs, frame.trusting);
 }
 

@@ -7,6 +7,8 @@ namespace oddsmith {
 bool rows_unchanged(const FitState& fit) {
   const Estimate& estimate = fit.estimate;
   const Frame& fitted = fit.design().frame();
+  // The workers check their rows at every request.
+  if (fitted.table().partitions) return true;
   try {
     // The fit's own frame trusts what it saw of the values, so they are read as new rows.
     const Frame frame = Frame::for_evaluation(fitted.encoding(), fitted.table(), fit.options);

@@ -26,6 +26,7 @@ struct Scoring {
 /// Gives every row its place, or two for grouped counts.
 void make_room(const Design& design, bool weighted, ScoredRows& out) {
   const Table& table = design.frame().table();
+  require_local(table);
   const std::size_t size = table.rows() * (design.encoding().outcome.grouped ? 2 : 1);
   const bool binary = out.model.family == Family::binary;
   // Ranking and calibration take about twice as much again.

@@ -29,13 +29,15 @@ std::vector<Reply> exchange(const Partitions& partitions, const std::vector<Call
 std::vector<std::vector<Answer>> ask(const Partitions& partitions, const std::vector<Call>& calls) {
   std::vector<std::vector<Answer>> answers(calls.size());
   std::vector<std::size_t> starts{0};
+  std::uint64_t checksum = 0;
   for (Reply& reply : exchange(partitions, calls)) {
+    checksum += reply.checksum;
     starts.push_back(starts.back() + reply.rows);
     for (std::size_t k = 0; k < reply.answers.size(); ++k) {
       answers[k].push_back(std::move(reply.answers[k]));
     }
   }
-  if (starts != partitions.layout.starts) refuse_changed_rows();
+  if (starts != partitions.layout.starts || checksum != partitions.checksum) refuse_changed_rows();
   return answers;
 }
 
@@ -128,12 +130,6 @@ std::vector<std::string> send(const Table& table, Call call) {
   return sums;
 }
 
-void refuse_unsupported() {
-  throw InputError(
-      "This needs the rows in one place, but they lie in partitions. There, a model can be fitted, "
-      "summarised and tested; for anything else, take a sample.");
-}
-
 }  // namespace remote
 
 void side_by_side(const Table& table, std::size_t count,
@@ -158,6 +154,7 @@ Table partitioned_table(Transport transport, const std::vector<std::string>& nam
   remote::FieldUnion held;
   for (const remote::Reply& reply : remote::exchange(partitions, {})) {
     starts.push_back(starts.back() + reply.rows);
+    partitions.checksum += reply.checksum;
     if (reply.rows > 0) held.add(reply.fields);
   }
   if (starts.back() == 0) throw InputError("The table has no data rows.");
@@ -170,8 +167,12 @@ Table partitioned_table(Transport transport, const std::vector<std::string>& nam
     fields.push_back(by_name.try_emplace(name, Field{name, ColumnType::unread}).first->second);
   }
   Table table(fields);
-  table.append(starts.back(),
-               []() -> std::shared_ptr<const Batch> { remote::refuse_unsupported(); });
+  table.append(starts.back(), []() -> std::shared_ptr<const Batch> {
+    throw InputError(
+        "This needs the rows in one place, but they lie in partitions. There, a model can be "
+        "fitted, "
+        "summarised and tested; for anything else, take a sample.");
+  });
   partitions.layout = {std::move(fields), std::move(starts)};
   table.partitions = std::make_shared<const Partitions>(std::move(partitions));
   return table;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,6 +31,7 @@ struct Answer {
 
 struct Reply {
   std::size_t rows = 0;
+  std::uint64_t checksum = 0;
   std::optional<std::string> refusal;
   std::vector<Field> fields;
   std::vector<Answer> answers;  ///< by call, unless there are no rows
@@ -53,6 +55,8 @@ class FieldUnion {
 struct Partitions {
   Transport transport;
   remote::Layout layout;
+  /// Of all the rows, in any order. A lost partition that is computed again may come back changed.
+  std::uint64_t checksum = 0;
 };
 
 }  // namespace oddsmith

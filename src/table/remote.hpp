@@ -51,8 +51,6 @@ std::unique_ptr<Total> start_total(const std::string& name);
 /// The sums of each partition that has rows, in order. Throws the first partition's InputError.
 std::vector<std::string> send(const Table& table, Call call);
 
-[[noreturn]] void refuse_unsupported();
-
 template <class Parameter>
 using Stored = std::conditional_t<std::is_same_v<Parameter, std::span<const double>>,
                                   std::vector<double>, std::remove_cvref_t<Parameter>>;
@@ -108,6 +106,11 @@ class NamedPass<sum, merge> final : public Total {
 /// each piece of them, and `merge(left, right)` adds up what they return, in the order of the rows.
 template <auto sum, auto merge>
 inline constexpr auto& over_all_rows = remote::NamedPass<sum, merge>::run;
+
+/// Refuses a partitioned table as reading a batch would, before memory is set aside for its rows.
+inline void require_local(const Table& table) {
+  if (table.partitions) table.batch(0);
+}
 
 /// `parallel_for`, for tasks that take passes over a table. If its rows are elsewhere, the tasks go
 /// in step, so that their passes share requests.

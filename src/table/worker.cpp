@@ -1,12 +1,62 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
+#include "base/fill.hpp"
 #include "oddsmith/runtime.hpp"
 #include "table/protocol.hpp"
 #include "table/values.hpp"
 
 namespace oddsmith {
+namespace {
+
+constexpr std::size_t block_rows = 1024;
+using Hashes = std::array<std::uint64_t, block_rows>;
+
+std::uint64_t mixed(std::uint64_t hash, std::uint64_t bits) { return std::rotl(hash, 23) ^ bits; }
+
+void mix_numbers(const Values& values, std::size_t first, std::size_t count, Hashes& hashes) {
+  std::array<double, block_rows> scratch;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  const double* numbers = read_numbers(values, first, count, scratch.data());
+  fill_rows(hashes.data(), count, [&](std::size_t i) {
+    return mixed(hashes[i], std::bit_cast<std::uint64_t>(numbers[i]));
+  });
+}
+
+void mix_labels(const Values& values, std::size_t first, std::size_t count,
+                const std::vector<std::string>& labels, Hashes& hashes) {
+  std::array<std::int32_t, block_rows> scratch{};
+  const std::int32_t* codes = read_codes(values, first, count, scratch.data());
+  for (std::size_t i = 0; i < count; ++i) {
+    hashes[i] = mixed(hashes[i], codes[i] < 0 ? 0 : std::hash<std::string>()(labels[codes[i]]));
+  }
+}
+
+/// The sum of a hash of each row.
+std::uint64_t checksum_of(const Table& table) {
+  std::uint64_t sum = 0;
+  for (std::size_t index = 0; index < table.batches(); ++index) {
+    const auto batch = table.batch(index);
+    for (std::size_t first = 0; first < batch->rows; first += block_rows) {
+      const std::size_t count = std::min(block_rows, batch->rows - first);
+      Hashes hashes{};
+      for (std::size_t j = 0; j < table.fields().size(); ++j) {
+        const Field& field = table.fields()[j];
+        if (field.type == ColumnType::category) {
+          mix_labels(batch->columns[j], first, count, field.labels, hashes);
+        } else if (field.type != ColumnType::unread) {
+          mix_numbers(batch->columns[j], first, count, hashes);
+        }
+      }
+      for (const std::uint64_t hash : hashes) sum += hash * (hash >> 32U | 1U);
+    }
+  }
+  return sum;
+}
+
+}  // namespace
 
 class PartitionWorker::Work {
  public:
@@ -34,10 +84,11 @@ class PartitionWorker::Work {
       refusal_ = error.what();
     }
     rows_ += piece.rows();
+    checksum_ += checksum_of(piece);
   }
 
   std::string reply() const {
-    remote::Reply reply{rows_, refusal_, found_.fields()};
+    remote::Reply reply{rows_, checksum_, refusal_, found_.fields()};
     for (std::size_t k = 0; k < calls_.size() && rows_ > 0 && !refusal_; ++k) {
       reply.answers.push_back({refusals_[k] ? "" : totals_[k]->bytes(), refusals_[k]});
     }
@@ -106,6 +157,7 @@ class PartitionWorker::Work {
   std::optional<std::string> refusal_;                ///< of the whole request
   remote::FieldUnion found_;
   std::size_t rows_ = 0;
+  std::uint64_t checksum_ = 0;
 };
 
 PartitionWorker::PartitionWorker(std::string_view request, std::size_t partition)

@@ -204,10 +204,19 @@ TEST(Partitions, RowsThatChangeAreRefused) {
   FakeCluster cluster = skewed(columns);
   const Table table = cluster.table();
   columns.labels["site"][0] = "new";
-  for (const Table& changed : {columns.slice(1, 3), columns.slice(0, 1)}) {
+  // More rows, another row, and a new label.
+  for (const Table& changed : {columns.slice(1, 3), columns.slice(1, 2), columns.slice(0, 1)}) {
     cluster.partitions[1] = {changed};
     EXPECT_THAT(refusal([&] { fit("y ~ age", table); }), HasSubstr("rows have changed"));
   }
+}
+
+TEST(Partitions, RowsMayComeBackInAnotherOrder) {
+  FakeCluster cluster = skewed(study());
+  const Table table = cluster.table();
+  const Fit before = fit("y ~ gappy + site", table);
+  for (auto& pieces : cluster.partitions) std::ranges::reverse(pieces);
+  expect_close(fit("y ~ gappy + site", table).coef(), before.coef());
 }
 
 TEST(Partitions, AFailedRequestStopsAllRefitsAndSpoilsNothing) {
