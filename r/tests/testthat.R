@@ -1,0 +1,4 @@
+library(testthat)
+library(oddsmith)
+
+test_check("oddsmith")
