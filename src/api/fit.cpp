@@ -16,11 +16,7 @@ Fit fit(std::string_view formula, const Table& table, const ModelOptions& option
   return Fit(std::make_shared<FitState>(fit_model(formula, table, options)));
 }
 
-std::vector<std::string> Fit::names() const {
-  std::vector<std::string> result(state_->parameters());
-  for (std::size_t j = 0; j < result.size(); ++j) result[j] = state_->name_of(j);
-  return result;
-}
+std::vector<std::string> Fit::names() const { return state_->names(); }
 
 const std::vector<double>& Fit::coef() const { return state_->coefficients; }
 

@@ -47,7 +47,7 @@ PValue beta_tail(double x, double complement, double a, double b) {
 }  // namespace
 
 double normal_critical_value(double level) {
-  if (!(level > 0 && level < 1)) {
+  if (std::isnan(level) || level <= 0 || level >= 1) {
     throw InputError(fmt::format("--level must lie between 0 and 1, such as 0.95, not {}.", level));
   }
   return std::numbers::sqrt2 * math::erf_inv(level, in_doubles);
@@ -59,7 +59,8 @@ PValue chi_square_tail(double statistic, double df) {
   const double a = df / 2;
   const double x = std::max(statistic, 0.0) / 2;
   if (x == 0) return {0.0};
-  const double tail = math::gamma_q(a, x, in_doubles);
+  // Boost 1.74 throws for a huge x, where the tail is in any case too small for it.
+  const double tail = x > 2000 + 3 * a ? 0 : math::gamma_q(a, x, in_doubles);
   if (tail > smallest_direct_tail) return {std::log(tail)};
   const double series = shrinking_series([&](int k) { return (a - 1 - k) / x; });
   return {(a - 1) * std::log(x) - x - math::lgamma(a, in_doubles) + std::log(series)};
@@ -73,7 +74,7 @@ PValue f_tail(double statistic, double df1, double df2) {
 
 ChiSquareTest chi_square_test(double statistic, double df) {
   // A difference of equal log-likelihoods can round to just under zero.
-  if (statistic < 0) statistic = 0;
+  if (!std::isnan(statistic)) statistic = std::max(statistic, 0.0);
   return {statistic, df, chi_square_tail(statistic, df)};
 }
 

@@ -20,7 +20,8 @@ bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
 }
 
-std::string mapped(std::string_view text, int options) {
+std::string mapped(std::string_view text, unsigned options) {
+  options |= unsigned{UTF8PROC_STABLE} | unsigned{UTF8PROC_COMPOSE};
   utf8proc_uint8_t* result = nullptr;
   const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
                                  static_cast<utf8proc_ssize_t>(text.size()), &result,
@@ -100,11 +101,11 @@ bool is_utf8(std::string_view text) {
 }
 
 std::string nfc(std::string_view text) {
-  return is_ascii(text) ? std::string(text) : mapped(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE);
+  return is_ascii(text) ? std::string(text) : mapped(text, 0);
 }
 
 std::string fold_case(std::string_view text) {
-  return mapped(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD);
+  return mapped(text, unsigned{UTF8PROC_COMPAT} | unsigned{UTF8PROC_CASEFOLD});
 }
 
 std::string_view trim(std::string_view text) {
@@ -131,9 +132,9 @@ std::string number_label(double value) {
 std::optional<double> parse_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double value = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc() || stop != end || !std::isfinite(value)) return std::nullopt;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || stop != text.data() + text.size() || !std::isfinite(value))
+    return std::nullopt;
   return value;
 }
 

@@ -34,7 +34,7 @@ concept Nullable = is_a<T, std::optional> || is_a<T, std::shared_ptr>;
 
 struct Anything {
   template <class T>
-  operator T() const;  // NOLINT(google-explicit-constructor): it stands in for any field
+  operator T() const;  // NOLINT(misc-explicit-constructor): it stands in for any field
 };
 
 template <class T, class... Fields>
@@ -114,10 +114,10 @@ class Writer {
       if (value) put(*value);
     } else if constexpr (detail::is_a<T, std::variant>) {
       put(value.index());
-      std::visit([this](const auto& held) { put(held); }, value);
+      std::visit([this](const auto& held) { this->put(held); }, value);
     } else {
       // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the members are only read
-      std::apply([this](const auto&... all) { write(all...); },
+      std::apply([this](const auto&... all) { this->write(all...); },
                  detail::members_of(const_cast<T&>(value)));
     }
   }
@@ -175,7 +175,7 @@ class Reader {
     } else if constexpr (detail::is_a<T, std::variant>) {
       get_alternative<0>(value, next<std::size_t>());
     } else {
-      std::apply([this](auto&... all) { read(all...); }, detail::members_of(value));
+      std::apply([this](auto&... all) { this->read(all...); }, detail::members_of(value));
     }
   }
 

@@ -1,6 +1,7 @@
 #include "design/basis.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace oddsmith {
 
@@ -35,10 +36,10 @@ Vector Basis::working_from_centred(Span centred) const {
   Vector working(centred.begin(), centred.end());
   for (std::size_t block = 0; block < centred.size(); block += kept.size()) {
     // A residual involves only earlier columns, so the last is settled first.
-    for (auto entry = replaced.rbegin(); entry != replaced.rend(); ++entry) {
-      const double coefficient = working[block + place_of(entry->first)];
-      for (const auto& [other, factor] : entry->second) {
-        if (other != entry->first) working[block + place_of(other)] -= factor * coefficient;
+    for (const auto& [column, residual] : std::views::reverse(replaced)) {
+      const double coefficient = working[block + place_of(column)];
+      for (const auto& [other, factor] : residual) {
+        if (other != column) working[block + place_of(other)] -= factor * coefficient;
       }
     }
   }

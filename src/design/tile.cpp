@@ -69,7 +69,7 @@ void TileReader::find_idle_rows() {
   const Block& block = tile_.variables;
   if (block.status || block.weight || block.failures) {
     for (std::size_t i = 0; i < tile_.count; ++i) {
-      const bool usable = !block.status || block.status[i] == RowStatus::ok;
+      const bool usable = block.status == nullptr || block.status[i] == RowStatus::ok;
       if (!usable || tile_.weight(i) == 0 || tile_.trials(i) == 0) idle_.push_back(i);
     }
   }

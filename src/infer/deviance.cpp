@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "design/pass.hpp"
+#include "likelihood/logits.hpp"
 #include "solve/start.hpp"
 
 namespace oddsmith {
@@ -18,6 +19,17 @@ double saturated(double events, double others) {
   return -events * std::log1p(others / events) - others * std::log1p(events / others);
 }
 
+/// How far two counts' log-likelihood at this logit falls short of that.
+double shortfall(double events, double others, double logit) {
+  if (events == 0 || others == 0) return events * softplus(-logit) + others * softplus(logit);
+  if (events > others) return shortfall(others, events, -logit);
+  const double miss = logit - std::log(events / others);
+  const double trials = events + others;
+  if (miss > 30)
+    return events * softplus(-logit) + others * softplus(logit) + saturated(events, others);
+  return std::max(0.0, trials * std::log1p(events / trials * std::expm1(miss)) - events * miss);
+}
+
 /// log n! - (n log n - n), which stays accurate where log n! itself is huge.
 double stirling_remainder(double n) {
   if (n < 100) return std::log(std::tgamma(n + 1)) - n * std::log(n) + n;
@@ -26,26 +38,33 @@ double stirling_remainder(double n) {
          (1.0 / 12 - (1.0 / 360 - square / 1260) * square) / n;
 }
 
-struct Saturation {
-  double bare = 0;
-  double with_coefficients = 0;
+/// Sums over grouped counts. The deviance is summed row by row, since with billions of trials the
+/// difference of two log-likelihoods would lose its digits.
+struct GroupedSums {
+  double saturated = 0;
+  double with_coefficients = 0;  ///< the same, with the binomial coefficients
+  double deviance = 0;
 
-  static void merge(Saturation& left, const Saturation& right) {
-    left.bare += right.bare;
+  static void merge(GroupedSums& left, const GroupedSums& right) {
+    left.saturated += right.saturated;
     left.with_coefficients += right.with_coefficients;
+    left.deviance += right.deviance;
   }
 };
 
-Saturation sum_saturation(const Design& outcome_only) {
-  const Pass pass(outcome_only, {.row_cost = 200});
+GroupedSums sum_grouped(const Design& design, Span parameters, Span limit) {
+  const Pass pass(design, {.row_cost = 300 + Costs(design).score_row});
   const auto sum_piece = [&](std::size_t piece) {
-    Saturation sums;
+    GroupedSums sums;
+    Logits logits(design, parameters, limit);
     pass.visit(piece, [&](const Tile& tile) {
+      const double* logit = logits.compute(tile)[1];
       for (std::size_t i = 0; i < tile.count; ++i) {
         const double events = tile.observed(i, 1);
         const double others = tile.observed(i, 0);
+        sums.deviance += tile.weight(i) * 2 * shortfall(events, others, logit[i]);
         if (events == 0 || others == 0) continue;
-        sums.bare += tile.weight(i) * saturated(events, others);
+        sums.saturated += tile.weight(i) * saturated(events, others);
         sums.with_coefficients +=
             tile.weight(i) * (stirling_remainder(events + others) - stirling_remainder(events) -
                               stirling_remainder(others));
@@ -53,12 +72,7 @@ Saturation sum_saturation(const Design& outcome_only) {
     });
     return sums;
   };
-  return pass.reduce(sum_piece, Saturation::merge);
-}
-
-Saturation saturation_of(const Design& design) {
-  if (!design.encoding().outcome.grouped) return {};
-  return over_all_rows<sum_saturation, Saturation::merge>(Design(design.frame(), 0));
+  return pass.reduce(sum_piece, GroupedSums::merge);
 }
 
 double null_model_log_likelihood(const Design& design) {
@@ -70,15 +84,17 @@ double null_model_log_likelihood(const Design& design) {
 }  // namespace
 
 Deviances deviances_of(const Estimate& estimate) {
-  const Saturation best = saturation_of(estimate.design);
-  const double shortfall = std::max(0.0, best.bare - estimate.log_likelihood());
-  return {best.with_coefficients - shortfall, 2 * shortfall,
-          2 * std::max(0.0, best.bare - null_model_log_likelihood(estimate.design))};
+  GroupedSums sums{.deviance = std::max(0.0, -2 * estimate.log_likelihood())};
+  if (estimate.design.encoding().outcome.grouped) {
+    sums = over_all_rows<sum_grouped, GroupedSums::merge>(
+        estimate.design, estimate.point.parameters, estimate.face.limit);
+  }
+  return {sums.with_coefficients - sums.deviance / 2, sums.deviance,
+          2 * std::max(0.0, sums.saturated - null_model_log_likelihood(estimate.design))};
 }
 
 double deviance_residual(double events, double others, double logit) {
-  const double loss = events * softplus(-logit) + others * softplus(logit);
-  const double root = std::sqrt(2 * std::max(0.0, loss + saturated(events, others)));
+  const double root = std::sqrt(2 * shortfall(events, others, logit));
   const bool above = others == 0 || (events > 0 && std::log(events / others) > logit);
   return above ? root : -root;
 }

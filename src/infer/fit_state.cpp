@@ -110,6 +110,12 @@ std::string FitState::name_of(std::size_t parameter) const {
   return facts.classes[parameter / design().width() + 1].name + ":" + term;
 }
 
+std::vector<std::string> FitState::names() const {
+  std::vector<std::string> result(parameters());
+  for (std::size_t j = 0; j < result.size(); ++j) result[j] = name_of(j);
+  return result;
+}
+
 Matrix FitState::picking(std::size_t parameter) const {
   Matrix row(1, parameters());
   row(0, parameter) = 1;

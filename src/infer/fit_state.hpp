@@ -42,6 +42,7 @@ struct FitState {
   }
   /// A coefficient's name: "class:term" in a multinomial model.
   std::string name_of(std::size_t parameter) const;
+  std::vector<std::string> names() const;
   /// The row that picks one coefficient.
   Matrix picking(std::size_t parameter) const;
   /// A combination of the coefficients, by the same rules as they follow.

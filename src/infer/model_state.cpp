@@ -19,14 +19,13 @@ ModelState model_of(const FitState& fit) {
                    .covariance = fit.working_covariance,
                    .coefficients = fit.coefficients};
   if (fit.facts.prevalence) model.parameters[0] += fit.intercept_shift;
-  for (std::size_t j = 0; j < fit.parameters(); ++j) model.names.push_back(fit.name_of(j));
+  model.names = fit.names();
   if (estimate.cone) {
-    model.flat_probe = generic_mix(estimate.face.flat);
-    model.edges = SeparatingCone(*estimate.cone).edges().value_or(Matrix());
-    if (model.edges.empty() && estimate.face.flat.rows() == fit.parameters()) {
+    model.edges = SeparatingCone(*estimate.cone).edges();
+    if (model.edges.empty()) {
       throw InputError(
-          "The outcomes are completely separated, so many boundaries fit them equally well and new "
-          "rows have no one answer. Use --firth for a model that can be saved and can predict.");
+          "The outcomes are separated, and so many boundaries fit them equally well that new rows "
+          "have no one answer. Use --firth for a model that can be saved and can predict.");
     }
   }
   return model;

@@ -18,10 +18,7 @@ struct ModelState {
   Basis basis;
   Vector parameters;  ///< with any shift for a prevalence
   Matrix covariance;
-  /// Under separation: a centred direction that moves every logit that has no finite value.
-  Vector flat_probe;
-  /// Under separation, where they are few: the centred directions of which every separating one is
-  /// a positive sum.
+  /// Under separation: the centred directions of which every separating one is a positive sum.
   Matrix edges;
   /// For people and other programs; scoring does not use them.
   std::vector<std::string> names;

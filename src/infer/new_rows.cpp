@@ -9,7 +9,7 @@ namespace oddsmith {
 namespace {
 
 /// Looser than rounding, since relations between columns were learned from rounded sums.
-constexpr double leniency = 1000;
+constexpr double alias_leniency = 1000;
 
 /// A combination that is 0 in a row only if every aliased column follows the others there.
 Combination alias_probe(const Basis& basis) {
@@ -21,7 +21,7 @@ Combination alias_probe(const Basis& basis) {
   return probe;
 }
 
-bool moves(const Movement& movement, std::size_t classes, std::size_t row) {
+bool moves(const Movement& movement, std::size_t classes, std::size_t row, double leniency) {
   for (std::size_t k = 1; k < classes; ++k) {
     if (std::abs(movement.along(k, row)) > leniency * movement.tolerance(row)) return true;
   }
@@ -36,7 +36,7 @@ Vector limit_of(const ModelState& model) {
 
 RowJudge::RowJudge(const ModelState& model, const Design& design) : design_(design) {
   if (!model.basis.aliased.empty()) aliased_.emplace(design, alias_probe(model.basis));
-  if (!model.flat_probe.empty()) flat_.emplace(design, model.flat_probe);
+
   if (!model.edges.empty()) limit_.emplace(design, limit_of(model));
   for (std::size_t i = 0; i < model.edges.rows(); ++i)
     edges_.emplace_back(design, model.edges.row(i));
@@ -47,10 +47,10 @@ const std::vector<RowStatus>& RowJudge::judge(const Tile& tile) {
   if (tile.rows() > 0 && aliased_) {
     aliased_->compute(tile);
     for (std::size_t i = 0; i < tile.count; ++i) {
-      if (moves(*aliased_, 2, i)) status_[i] = RowStatus::undetermined;
+      if (moves(*aliased_, 2, i, alias_leniency)) status_[i] = RowStatus::undetermined;
     }
   }
-  if (tile.rows() > 0 && flat_) judge_separation(tile, *flat_);
+  if (tile.rows() > 0 && limit_) judge_separation(tile, *limit_);
   for (std::size_t i = 0; i < tile.count && tile.variables.status; ++i) {
     if (tile.variables.status[i] != RowStatus::ok) status_[i] = tile.variables.status[i];
   }
@@ -58,24 +58,19 @@ const std::vector<RowStatus>& RowJudge::judge(const Tile& tile) {
 }
 
 // A row has one limit if some class leads, or shares the lead, along every edge.
-void RowJudge::judge_separation(const Tile& tile, Movement& flat) {
+void RowJudge::judge_separation(const Tile& tile, Movement& limit) {
   const std::size_t classes = design_.classes();
-  flat.compute(tile);
+  limit.compute(tile);
   std::vector<std::size_t> unbounded;
   for (std::size_t i = 0; i < tile.count; ++i) {
-    if (moves(flat, classes, i)) unbounded.push_back(i);
-  }
-  if (!limit_) {
-    for (const std::size_t i : unbounded) status_[i] = RowStatus::undetermined;
-    return;
+    if (moves(limit, classes, i, 1)) unbounded.push_back(i);
   }
   if (unbounded.empty()) return;
-  limit_->compute(tile);
   for (Movement& edge : edges_) {
     edge.compute(tile);
     for (const std::size_t i : unbounded) {
       std::size_t leader = 0;
-      while (leader + 1 < classes && limit_->along(leader, i) < limit_->lead(i)) ++leader;
+      while (leader + 1 < classes && limit.along(leader, i) < limit.lead(i)) ++leader;
       if (edge.along(leader, i) < edge.lead(i) - edge.tolerance(i)) {
         status_[i] = RowStatus::undetermined;
       }

@@ -21,11 +21,11 @@ class RowJudge {
   const std::vector<RowStatus>& judge(const Tile& tile);
 
  private:
-  void judge_separation(const Tile& tile, Movement& flat);
+  void judge_separation(const Tile& tile, Movement& limit);
 
   const Design& design_;
   std::optional<Movement> aliased_;
-  std::optional<Movement> flat_;
+
   std::optional<Movement> limit_;
   std::vector<Movement> edges_;
   std::vector<RowStatus> status_;

@@ -32,16 +32,18 @@ class Residuals {
         values_[a][i] = probabilities_.residual(tile, a + 1, i);
       }
     }
-    if (forms_) {
-      forms_->compute(tile);
-      for (std::size_t i = 0; i < tile.count; ++i) {
-        if (tile.weight(i) > 0) leave_out(tile, *forms_, i);
-      }
-    }
+    if (forms_) leave_out(tile, *forms_);
     return values_.all();
   }
 
  private:
+  void leave_out(const Tile& tile, PredictorCovariance::Rows& forms) {
+    forms.compute(tile);
+    for (std::size_t i = 0; i < tile.count; ++i) {
+      if (tile.weight(i) > 0) leave_out(tile, forms, i);
+    }
+  }
+
   /// Solves (I - W Q) x = r, which for two classes is r / (1 - h).
   void leave_out(const Tile& tile, const PredictorCovariance::Rows& forms, std::size_t i) {
     const std::size_t size = values_.all().size();
@@ -129,7 +131,7 @@ void add_row(const kernels::TileMatrix& x, std::size_t i, double factor,
 Matrix sum_cluster_scores(const Design& design, Span parameters, Span limit) {
   const std::size_t predictors = design.predictors();
   const std::size_t clusters = design.frame().tally().cluster_codes;
-  const double entries = static_cast<double>(clusters * predictors * design.slots());
+  const auto entries = static_cast<double>(clusters * predictors * design.slots());
   const std::size_t memory = design.frame().table().memory_limit;
   if (memory > 0 && 32 * entries > memory) {
     throw InputError(

@@ -57,6 +57,19 @@ void write_row(const Tile& tile, std::size_t i, double logit, double weight, Sco
   }
 }
 
+/// Returns how many are undetermined, and so get no weight.
+std::size_t write_rows(const Tile& tile, const double* logits, const RowStatus* status,
+                       ScoredRows& out) {
+  std::size_t undetermined = 0;
+  for (std::size_t i = 0; i < tile.count; ++i) {
+    const bool open =
+        status != nullptr && status[i] == RowStatus::undetermined && tile.weight(i) > 0;
+    if (open) ++undetermined;
+    write_row(tile, i, logits[i], open ? 0 : tile.weight(i), out);
+  }
+  return undetermined;
+}
+
 void drop_weightless(ScoredRows& out) {
   const Vector weights = out.weight;
   const auto keep_weighted = [&](Vector& column) {
@@ -74,7 +87,8 @@ void drop_weightless(ScoredRows& out) {
 /// Returns the number of rows left out as undetermined.
 std::size_t fill(const Scoring& scoring, const ModelOptions& options, ScoredRows& out) {
   const Design& design = scoring.design;
-  const bool doubtful = scoring.model && (out.model.separated || !design.basis().aliased.empty());
+  const bool doubtful =
+      scoring.model != nullptr && (out.model.separated || !design.basis().aliased.empty());
   const bool weighted = doubtful || design.frame().has_weights() ||
                         design.encoding().outcome.grouped ||
                         design.frame().tally().rows_used < design.frame().table().rows();
@@ -92,12 +106,7 @@ std::size_t fill(const Scoring& scoring, const ModelOptions& options, ScoredRows
         std::copy_n(probabilities.of(k), tile.count, &out.probabilities[k][tile.first_row]);
       }
       const double* logit = out.logits.empty() ? probabilities.logit(1) : logits.compute(tile)[1];
-      const RowStatus* status = judge ? judge->judge(tile).data() : nullptr;
-      for (std::size_t i = 0; i < tile.count; ++i) {
-        const bool open = status && status[i] == RowStatus::undetermined && tile.weight(i) > 0;
-        if (open) ++undetermined;
-        write_row(tile, i, logit[i], open ? 0 : tile.weight(i), out);
-      }
+      undetermined += write_rows(tile, logit, judge ? judge->judge(tile).data() : nullptr, out);
     });
   });
   if (weighted) drop_weightless(out);

@@ -75,6 +75,14 @@ void merge_groups(std::vector<Group>& left, const std::vector<Group>& right) {
   for (std::size_t i = 0; i < left.size(); ++i) left[i].merge(right[i]);
 }
 
+void add_row(const Tile& tile, std::size_t row, double copies, double x,
+             std::span<Group> by_class) {
+  for (std::size_t k = 0; k < by_class.size(); ++k) {
+    const double observed = tile.observed(row, k);
+    if (observed > 0) by_class[k].merge({observed * copies, x, x});
+  }
+}
+
 /// Of the rows whose number lies strictly between the bounds.
 std::vector<Group> tally_groups(const Design& design, const Suspect& suspect, bool repeated,
                                 double above, double below) {
@@ -86,11 +94,8 @@ std::vector<Group> tally_groups(const Design& design, const Suspect& suspect, bo
       for (std::size_t i = 0; i < tile.count; ++i) {
         const double x = suspect.number ? tile.variables.numbers[suspect.number->position][i] : 0;
         if (tile.weight(i) == 0 || x <= above || x >= below) continue;
-        Group* cell = &groups[suspect.cell_of(tile, i) * classes];
-        for (std::size_t k = 0; k < classes; ++k) {
-          const double observed = tile.observed(i, k);
-          if (observed > 0) cell[k].merge({repeated ? observed * tile.weight(i) : observed, x, x});
-        }
+        add_row(tile, i, repeated ? tile.weight(i) : 1, x,
+                std::span(groups).subspan(suspect.cell_of(tile, i) * classes, classes));
       }
     });
     return groups;

@@ -93,8 +93,8 @@ Extremes residual_extremes(const Design& design, Span parameters, Span limit, bo
       }
       least_margin = {non_event, event};
     });
-    if (least_margin[0] < 1e200) residuals.add(deviance_residual(0, 1, -least_margin[0]));
-    if (least_margin[1] < 1e200) residuals.add(deviance_residual(1, 0, least_margin[1]));
+    if (least_margin[0] < 1e280) residuals.add(deviance_residual(0, 1, -least_margin[0]));
+    if (least_margin[1] < 1e280) residuals.add(deviance_residual(1, 0, least_margin[1]));
     return residuals;
   };
   return pass.reduce(of_piece, Extremes::merge);

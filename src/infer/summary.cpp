@@ -50,19 +50,45 @@ Coefficient wald_row(const FitState& fit, std::size_t j, double critical) {
   return row;
 }
 
+/// A refit that nobody asked for must not cost them the fit.
+template <class Work>
+double or_undefined(bool asked_for, const Work& work) {
+  try {
+    return work();
+  } catch (const ConvergenceError&) {
+    if (asked_for) throw;
+    return undefined;
+  }
+}
+
 void add_profiles(const FitState& fit, const std::vector<std::size_t>& chosen, double critical,
-                  std::vector<Coefficient>& rows) {
+                  Summary& summary) {
   if (!chosen.empty()) report_progress("profiling");
   side_by_side(fit.design().frame().table(), 3 * chosen.size(), [&](std::size_t task) {
     const std::size_t j = chosen[task / 3];
-    Coefficient& row = rows[j];
-    if (task % 3 == 0) row.conf_low = profile_bound(fit, j, -1, critical);
-    if (task % 3 == 1) row.conf_high = profile_bound(fit, j, +1, critical);
-    if (task % 3 == 2) {
-      row.lr_p = chi_square_tail(likelihood_ratio(fit, j), 1);
-      row.prefer_lr = true;
-    }
+    Coefficient& row = summary.coefficients[j];
+    const bool asked_for = summary.ci == Interval::profile && std::isfinite(row.estimate);
+    const double found = or_undefined(asked_for, [&] {
+      if (task % 3 == 2) return likelihood_ratio(fit, j);
+      return profile_bound(fit, j, task % 3 == 0 ? -1 : 1, critical);
+    });
+    if (task % 3 == 0) row.conf_low = found;
+    if (task % 3 == 1) row.conf_high = found;
+    if (task % 3 == 2) row.lr_p = chi_square_tail(found, 1);
   });
+  std::vector<std::string> lacking;
+  for (const std::size_t j : chosen) {
+    Coefficient& row = summary.coefficients[j];
+    row.prefer_lr = true;
+    if (std::isnan(row.conf_low) || std::isnan(row.conf_high) || !row.lr_p.defined()) {
+      lacking.push_back(fit.name_of(j));
+    }
+  }
+  if (lacking.empty()) return;
+  summary.notes.push_back(fmt::format(
+      "A bound or p-value of {} is left out, as its refit did not converge. Centring predictors "
+      "whose values are far from 0 may help.",
+      quoted_list(lacking)));
 }
 
 void profile_infinite(const FitState& fit, double critical, Summary& summary) {
@@ -74,7 +100,7 @@ void profile_infinite(const FitState& fit, double critical, Summary& summary) {
     if (std::isnan(estimate) || (std::isinf(estimate) && ++signed_terms <= most))
       chosen.push_back(j);
   }
-  add_profiles(fit, chosen, critical, summary.coefficients);
+  add_profiles(fit, chosen, critical, summary);
   if (signed_terms > most) {
     summary.notes.push_back(fmt::format(
         "To save time, only the first {} of {} infinite estimates have a bound and a p-value. "
@@ -96,11 +122,12 @@ void check_wald_tests(const FitState& fit, Summary& summary) {
     if (rows[j].is_ratio && std::abs(rows[j].statistic) < 5 && effect(j) > 1.5)
       suspects.push_back(j);
   }
-  std::ranges::stable_sort(suspects, std::greater(), effect);
+  std::ranges::sort(suspects, {}, [&](std::size_t j) { return std::pair(-effect(j), j); });
   suspects.resize(std::min(suspects.size(), affordable(fit, wald_check_budget, 4)));
   side_by_side(design.frame().table(), suspects.size(), [&](std::size_t index) {
     Coefficient& row = rows[suspects[index]];
-    const double ratio = likelihood_ratio(fit, suspects[index]);
+    const double ratio =
+        or_undefined(false, [&] { return likelihood_ratio(fit, suspects[index]); });
     const PValue p = chi_square_tail(ratio, 1);
     row.prefer_lr = ratio > 1.5 * row.statistic * row.statistic && p.value() < 0.1;
     if (row.prefer_lr) row.lr_p = p;
@@ -221,7 +248,7 @@ Summary summarise(const FitState& fit, const SummaryOptions& options) {
   if (options.ci == Interval::profile) {
     std::vector<std::size_t> all(fit.parameters());
     std::iota(all.begin(), all.end(), 0);
-    add_profiles(fit, all, critical, summary.coefficients);
+    add_profiles(fit, all, critical, summary);
   } else if (!fit.robust()) {
     profile_infinite(fit, critical, summary);
     check_wald_tests(fit, summary);

@@ -126,8 +126,7 @@ Contrast contrast_of(const FitState& fit, const LinearEquation& equation, double
 }
 
 void test_hypotheses(const FitState& fit, const TestOptions& options, Tests& result) {
-  std::vector<std::string> names;
-  for (std::size_t j = 0; j < fit.parameters(); ++j) names.push_back(fit.name_of(j));
+  const std::vector<std::string> names = fit.names();
   NestedModels models{Matrix(0, names.size())};
   std::vector<Contrast> contrasts;
   for (const std::string& text : options.hypothesis) {

@@ -13,11 +13,13 @@ namespace {
 
 // Eigen stores by column, so it sees each Matrix transposed. One layout keeps the build short.
 Eigen::Map<Eigen::MatrixXd> flipped(Matrix& a) {
-  return {a.values().data(), Eigen::Index(a.columns()), Eigen::Index(a.rows())};
+  return {a.values().data(), static_cast<Eigen::Index>(a.columns()),
+          static_cast<Eigen::Index>(a.rows())};
 }
 
 Eigen::Map<const Eigen::MatrixXd> flipped(const Matrix& a) {
-  return {a.values().data(), Eigen::Index(a.columns()), Eigen::Index(a.rows())};
+  return {a.values().data(), static_cast<Eigen::Index>(a.columns()),
+          static_cast<Eigen::Index>(a.rows())};
 }
 
 Eigen::FullPivLU<Eigen::MatrixXd> eliminate(const Matrix& a) {
@@ -35,7 +37,7 @@ void for_each_band(std::size_t rows, const Work& work) {
 }
 
 /// Solves L L' x = b for each column b, with the trailing part of L that fits their length.
-void solve_columns(const Matrix& factor, Eigen::Ref<Eigen::MatrixXd> columns) {
+void solve_columns(const Matrix& factor, const Eigen::Ref<Eigen::MatrixXd>& columns) {
   const auto lower = flipped(factor).bottomRightCorner(columns.rows(), columns.rows());
   lower.triangularView<Eigen::Lower>().solveInPlace(columns);
   lower.transpose().triangularView<Eigen::Upper>().solveInPlace(columns);

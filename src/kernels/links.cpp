@@ -103,6 +103,8 @@ HWY_INLINE Normaliser softmax_at(std::span<double* const> logits, std::size_t i,
 
 }  // namespace
 
+// NOLINTBEGIN(misc-use-internal-linkage): Highway finds these in each target's namespace.
+
 double binary_likelihood(const BinaryRows& rows, double* residuals, double* curvatures) {
   return rows.others ? binary_terms<true>(rows, residuals, curvatures)
                      : binary_terms<false>(rows, residuals, curvatures);
@@ -133,6 +135,7 @@ double multinomial_likelihood(const MultinomialRows& rows, std::span<double* con
   }
   return -hn::GetLane(hn::SumOfLanes(d, loss));
 }
+// NOLINTEND(misc-use-internal-linkage)
 
 }  // namespace oddsmith::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/products.cpp"
@@ -272,10 +273,10 @@ void add_coded_crossproduct(const TileMatrix& x, const double* w, double* sums) 
     for (std::size_t g = 0; g < x.coded.size(); ++g) {
       const CodedColumns& group = x.coded[g];
       // Sparse rows are padded with zeros to the length of the tile's longest.
-      if (group.values && std::count(group.values + first, group.values + first + row_multiple,
-                                     0.0) == row_multiple) {
+      const auto is_zero = [](double value) { return value == 0; };
+      if (group.values &&
+          std::ranges::all_of(std::span(group.values + first, row_multiple), is_zero))
         continue;
-      }
       double* targets[row_multiple];
       double weights[row_multiple];
       for (std::size_t i = 0; i < row_multiple; ++i) {
@@ -329,6 +330,8 @@ HWY_INLINE void dense_forms(const double* packed, std::size_t count, const doubl
 }
 
 }  // namespace
+
+// NOLINTBEGIN(misc-use-internal-linkage): Highway finds these in each target's namespace.
 
 void multiply(const TileMatrix& x, const double* b, const double* start, double* out) {
   if (start) {
@@ -421,6 +424,7 @@ void quadratic_forms(const TileMatrix& x, const double* a, double* out) {
   });
 }
 
+// NOLINTEND(misc-use-internal-linkage)
 // NOLINTEND(modernize-avoid-c-arrays)
 
 }  // namespace oddsmith::kernels::HWY_NAMESPACE

@@ -19,7 +19,9 @@ const hwy::Sorter& sorter() {
 }  // namespace
 
 void sort_numbers(std::span<double> numbers) {
-  // Highway 1.0 pads with the largest finite number, and so would lose an infinite one.
+  // Highway 1.0 writes out of bounds on keys that are equal and yet differ, as 0 and -0 do.
+  for (double& x : numbers) x += 0.0;
+  // It also pads with the largest finite number, and so would lose an infinite one.
   const auto infinite = std::ranges::partition(numbers, [](double x) { return x < HUGE_VAL; });
   sorter()(numbers.data(), numbers.size() - infinite.size(), hwy::SortAscending());
 }

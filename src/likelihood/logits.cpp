@@ -50,23 +50,23 @@ std::span<double* const> Logits::compute(const Tile& tile) {
   for (std::size_t k = 0; k < by_slot_.rows(); ++k) {
     kernels::multiply(tile.x, by_slot_.row(k).data(), tile.variables.offset, logits_[k + 1]);
   }
-  if (limit_) go_to_limit(tile);
+  if (limit_) go_to_limit(tile, *limit_);
   return logits_.all();
 }
 
-void Logits::go_to_limit(const Tile& tile) {
-  limit_->compute(tile);
+void Logits::go_to_limit(const Tile& tile, Movement& limit) {
+  limit.compute(tile);
   const std::size_t classes = logits_.all().size();
   for (std::size_t i = 0; i < tile.rows(); ++i) {
     if (classes == 2) {
-      const double along = limit_->along(1, i);
-      if (std::abs(along) > limit_->tolerance(i)) logits_[1][i] = std::copysign(ruled_out, along);
+      const double along = limit.along(1, i);
+      if (std::abs(along) > limit.tolerance(i)) logits_[1][i] = std::copysign(ruled_out, along);
       continue;
     }
-    const double threshold = limit_->lead(i) - limit_->tolerance(i);
+    const double threshold = limit.lead(i) - limit.tolerance(i);
     logits_[0][i] = 0;
     for (std::size_t k = 0; k < classes; ++k) {
-      if (limit_->along(k, i) < threshold) logits_[k][i] = ruled_out;
+      if (limit.along(k, i) < threshold) logits_[k][i] = ruled_out;
     }
   }
 }

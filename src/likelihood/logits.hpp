@@ -39,7 +39,7 @@ class Movement {
 
 /// The logit of a class that a separating direction rules out. It is finite so that 0 times it is
 /// 0.
-inline constexpr double ruled_out = -1e30;
+inline constexpr double ruled_out = -1e250;
 
 /// Each class's logit in the rows of a tile. Class 0 is the baseline. Each thread has its own.
 class Logits {
@@ -51,7 +51,7 @@ class Logits {
   std::span<double* const> compute(const Tile& tile);
 
  private:
-  void go_to_limit(const Tile& tile);
+  void go_to_limit(const Tile& tile, Movement& limit);
 
   Matrix by_slot_;
   std::optional<Movement> limit_;

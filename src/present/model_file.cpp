@@ -44,7 +44,7 @@ Vector numbers_from(const Json& json, std::size_t size, std::string_view part) {
 }
 
 Matrix rows_from(const Json& json, std::size_t columns, std::string_view part) {
-  require(json.is_array() && json.size() <= columns, part);
+  require(json.is_array(), part);
   Matrix matrix(0, columns);
   for (const Json& row : json) matrix.add_row(numbers_from(row, columns, part));
   return matrix;
@@ -176,11 +176,8 @@ ModelState model_from(const Json& json) {
   model.parameters = numbers_from(json.at("parameters"), size, "parameters");
   model.covariance = rows_from(json.at("covariance"), size, "covariance");
   require(model.covariance.rows() == size, "covariance");
-  if (const Json& separation = json.at("separation"); !separation.is_null()) {
-    model.facts.separated = true;
-    model.flat_probe = numbers_from(separation.at("probe"), size, "separation");
-    model.edges = rows_from(separation.at("edges"), size, "separation");
-  }
+  model.edges = rows_from(json.at("separating_edges"), size, "separating edges");
+  model.facts.separated = !model.edges.empty();
   read_coefficients(json.at("coefficients"), model);
   return model;
 }
@@ -202,9 +199,7 @@ std::string write_model(const ModelState& model) {
                     {"aliased", combinations_to_json(basis.aliased)}}},
                   {"parameters", model.parameters},
                   {"covariance", rows_to_json(model.covariance)},
-                  {"separation", model.facts.separated ? Json{{"probe", model.flat_probe},
-                                                              {"edges", rows_to_json(model.edges)}}
-                                                       : Json()}};
+                  {"separating_edges", rows_to_json(model.edges)}};
   return json.dump(1) + '\n';
 }
 

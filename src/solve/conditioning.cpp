@@ -16,6 +16,16 @@ namespace {
 constexpr double aliasing_tolerance = 1e-11;
 constexpr int most_rounds = 100;
 
+void add_to_sample(const Tile& tile, std::size_t i, std::vector<Vector>& sample) {
+  const auto add = [&](std::size_t slot, double value) {
+    if (!std::isfinite(value)) throw NotFinite();
+    sample[slot].push_back(value);
+  };
+  for (std::size_t j = 0; j < tile.x.dense.size(); ++j) add(j, tile.x.dense[j].values[i]);
+  for (const auto& group : tile.x.coded) add(group.first_slot, group.values ? group.values[i] : 1);
+  if (tile.variables.offset) sample.back().push_back(tile.variables.offset[i]);
+}
+
 /// A few rows from all over the table: each slot's values, and last the offsets. A group of coded
 /// columns has its values at its first slot.
 std::vector<Vector> sample_slots(const Design& design) {
@@ -28,16 +38,7 @@ std::vector<Vector> sample_slots(const Design& design) {
   std::size_t seen = 0;
   const auto collect = [&](const Tile& tile) {
     for (std::size_t i = 0; i < tile.count; ++i) {
-      if (tile.weight(i) == 0 || seen++ % spacing != 0) continue;
-      for (std::size_t j = 0; j < tile.x.dense.size(); ++j) {
-        if (!std::isfinite(tile.x.dense[j].values[i])) throw NotFinite();
-        sample[j].push_back(tile.x.dense[j].values[i]);
-      }
-      for (const auto& group : tile.x.coded) {
-        if (group.values && !std::isfinite(group.values[i])) throw NotFinite();
-        sample[group.first_slot].push_back(group.values ? group.values[i] : 1);
-      }
-      if (tile.variables.offset) sample.back().push_back(tile.variables.offset[i]);
+      if (tile.weight(i) > 0 && seen++ % spacing == 0) add_to_sample(tile, i, sample);
     }
   };
   for (std::size_t piece = 0; piece < pass.pieces(); ++piece) pass.visit(piece, collect);
@@ -50,10 +51,16 @@ void join_samples(std::vector<Vector>& left, const std::vector<Vector>& right) {
   }
 }
 
-/// The value whose magnitude stands at this share of the way up; 0 if there is none.
+/// The value whose magnitude stands at this share of the way up; 0 if there is none. The largest
+/// counts only once, as it may be a placeholder that fills most of the column.
 double by_magnitude(Vector& values, double share) {
   if (values.empty()) return 0;
-  const auto chosen = values.begin() + static_cast<std::ptrdiff_t>(share * values.size());
+  const double largest = largest_magnitude(values);
+  const auto is_largest = [largest](double value) { return std::abs(value) == largest; };
+  const double one_of_them = *std::ranges::find_if(values, is_largest);
+  std::erase_if(values, is_largest);
+  values.push_back(one_of_them);
+  const auto chosen = values.begin() + static_cast<std::ptrdiff_t>(share * (values.size() - 1));
   std::ranges::nth_element(values, chosen, {}, [](double value) { return std::abs(value); });
   return *chosen;
 }

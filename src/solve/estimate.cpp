@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solve/modes.hpp"
 #include "solve/start.hpp"
 
 namespace oddsmith {
@@ -27,6 +28,10 @@ class Estimator {
     // The maximum exists now, so only rounding can be in the way.
     for (int round = 0; !solution_.converged && round < most_reconditionings; ++round)
       recondition();
+    if (may_have_several_modes(objective_)) {
+      const std::vector<Vector> starts = multiples_of(solution_.point.parameters);
+      solution_ = highest_mode(objective_, settings(false), std::move(solution_), starts);
+    }
     if (!solution_.converged) {
       throw ConvergenceError(
           "The fit did not converge, so there is no answer to give. Look for extreme values or "

@@ -161,9 +161,9 @@ Matrix Inequalities::facets() const {
   };
   for (std::size_t i = 0; i < rows_.rows(); ++i) {
     if (!implied(i, needed)) needed.push_back(i);
-    if (needed.size() < 4 * dimension() + 8) continue;
+    if (needed.size() < 4 * dimension() + 40) continue;
     prune();
-    if (needed.size() > 3 * dimension()) return {};
+    if (needed.size() > 3 * dimension() + 20) return {};
   }
   prune();
   Matrix result(0, dimension());

@@ -108,7 +108,7 @@ class Newton {
 
   bool take_step() {
     // Logits must stay far from overflow and from the mark of a class that is ruled out.
-    double length = std::min(1.0, 1e25 / size_.reach);
+    double length = std::min(1.0, 1e200 / size_.reach);
     bool informed = wants_information();
     for (int attempt = 0; attempt < 60; ++attempt, informed = true) {
       const Vector step = moved(Vector(step_.size()), length, step_);
@@ -134,7 +134,8 @@ class Newton {
     if (!at_.sums.informed) return;
     Curvature fresh = curvature_here();
     // The information is not all of Firth's curvature, so what recent steps showed still counts.
-    if (objective_.firth && size_.typical < 0.5) fresh.keep_lessons_of(curvature_);
+    if (objective_.firth && size_.typical * norm(step) < 0.5 * norm(step_))
+      fresh.keep_lessons_of(curvature_);
     curvature_ = std::move(fresh);
   }
 

@@ -16,7 +16,8 @@ enum class Goal {
 struct NewtonSettings {
   Goal goal = Goal::estimate;
   Restriction restriction;
-  int most_iterations = 300;
+  /// A far row's logit gains only about 1 a step until its weight is lost in rounding.
+  int most_iterations = 700;
   /// Whether the maximum is known to exist. If not, it is only accepted with a sound information
   /// matrix, which with a small step proves that it does.
   bool known_finite = false;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "solve/modes.hpp"
 #include "solve/schedule.hpp"
 #include "solve/start.hpp"
 
@@ -134,7 +135,14 @@ Start Refit::start_for(Span working_values) {
 
 const Solution& Refit::at(Span values, Goal goal) {
   settings_.goal = goal;
-  latest_ = maximise(objective_, start_for(product(fixed_.mix, values)), settings_);
+  const Vector working_values = product(fixed_.mix, values);
+  latest_ = maximise(objective_, start_for(working_values), settings_);
+  if (may_have_several_modes(objective_)) {
+    const Curvature central = estimate_.curvature.fixing(fixed_.rows);
+    std::vector<Vector> starts = multiples_of(estimate_.point.parameters);
+    for (Vector& start : starts) start = central.nearest(start, working_values);
+    latest_ = highest_mode(objective_, settings_, std::move(*latest_), starts);
+  }
   if (!latest_->converged) {
     throw ConvergenceError(
         "A refit with some coefficients fixed did not converge. Look for extreme values, or use "

@@ -15,7 +15,8 @@ double steps_to_finish(double excess, double rate) {
 /// What remains to be paid after an informed sweep at this point.
 double cost_after_informing(double excess, double typical, double cost, double final_cost) {
   double best = HUGE_VAL;
-  for (double paid = 0; paid < best; paid += cost) {
+  for (int sweeps = 0; sweeps * cost < best; ++sweeps) {
+    const double paid = sweeps * cost;
     if (excess < 1) return paid;
     const double rate = rate_after(typical);
     excess *= rate / 2;

@@ -5,6 +5,7 @@
 
 #include "design/pass.hpp"
 #include "oddsmith/error.hpp"
+#include "solve/edges.hpp"
 #include "solve/offenders.hpp"
 
 namespace oddsmith {
@@ -157,20 +158,16 @@ bool SeparatingCone::can_raise(Span combination) {
   }
 }
 
-std::optional<Matrix> SeparatingCone::edges() {
+Matrix SeparatingCone::edges() {
   const std::size_t dimension = span_.rows();
   for (Matrix free = null_space(known_.rows()); !free.empty(); free = null_space(known_.rows())) {
-    if (holds(Vector(dimension), free)) return std::nullopt;
+    if (holds(Vector(dimension), free)) return {};
   }
   for (;;) {
-    const Matrix facets = known_.facets();
-    if (facets.rows() != dimension || !null_space(facets).empty()) return std::nullopt;
-    Matrix edges = transposed(inverse(facets));
+    const Matrix edges = edges_of(known_.facets());
+    if (edges.empty()) return {};
     bool all_hold = true;
-    for (std::size_t i = 0; i < dimension && all_hold; ++i) {
-      const double length = norm(edges.row(i));
-      for (double& entry : edges.row(i))
-        entry = std::abs(entry) < 1e-13 * length ? 0 : entry / length;
+    for (std::size_t i = 0; i < edges.rows() && all_hold; ++i) {
       all_hold = holds(edges.row(i), Matrix(0, dimension));
     }
     if (all_hold) return embedded(edges, span_);

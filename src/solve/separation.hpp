@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
+
 #include <vector>
 
 #include "design/design.hpp"
@@ -38,9 +38,8 @@ class SeparatingCone {
   Face face_fixing(const Matrix& fixed);
   /// Whether some direction of the cone raises this combination.
   bool can_raise(Span combination);
-  /// The directions of which all others are positive sums, if there are only as many as the cone
-  /// has dimensions. That is so wherever levels alone cause the separation.
-  std::optional<Matrix> edges();
+  /// The directions of which all others are positive sums; nothing if they are very many.
+  Matrix edges();
 
  private:
   struct LocalFace {

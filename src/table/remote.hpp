@@ -23,6 +23,7 @@ struct Shipping;
 
 template <>
 struct Shipping<Table> {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a view, as for every other subject.
   static const Table& table_of(const Table& table) { return table; }
   static void write(wire::Writer& /*writer*/, const Table& /*table*/) {}
   static Table read(wire::Reader& /*reader*/, const Table& piece) { return piece; }
@@ -95,6 +96,7 @@ class NamedPass<sum, merge> final : public Total {
 
   static std::unique_ptr<Total> start() { return std::make_unique<NamedPass>(); }
   // Set as the program loads, and so in the workers too.
+  // NOLINTNEXTLINE(bugprone-throwing-static-initialization)
   static inline const char* const name = enrol(typeid(NamedPass).name(), start);
 
   std::optional<Sums> sums_;

@@ -63,7 +63,7 @@ Table& Table::add(Field field, Values values, std::size_t count,
 
 void Table::append(Batch batch) {
   const auto shared = std::make_shared<const Batch>(std::move(batch));
-  append(shared->rows, [shared] { return shared; });
+  append(shared->rows, [shared]() -> const auto& { return shared; });
 }
 
 void Table::append(std::size_t count, Loader load) {

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <array>
 #include <cmath>
 
 #include "engine/data.hpp"
@@ -76,6 +77,18 @@ TEST_F(HardNumerics, AFarRowOnTheRightSideChangesNothing) {
   }
 }
 
+TEST_F(HardNumerics, PlaceholdersThatAreVastOrFillMostOfAColumn) {
+  expect_same_fit(fit("y ~ x + z", data.plus({{"x", 1e37}, {"y", 1}}).table()), plain);
+  for (int i = 0; i < 1000; ++i) data = data.plus({{"x", 1e12}, {"y", 1}});
+  expect_same_fit(fit("y ~ x + z", data.table()), plain);
+}
+
+TEST_F(HardNumerics, ZerosOfBothSignsCanBeSorted) {
+  Data many = simulate(20'000, 1).sorted_by("y");
+  many = many.with("x", [&](std::size_t i) { return many["y"][i] * 2 - 1; });
+  EXPECT_EQ(fit("y ~ x", many.table()).summary().deviance_residuals.median, 0);
+}
+
 TEST_F(HardNumerics, AContradictedOffsetCostsItsWholeLogit) {
   const auto with_offset = [&](double offset) {
     const Data shifted = data.with("o", [](std::size_t /*row*/) { return -45; });
@@ -122,6 +135,36 @@ TEST(Counts, RareEventsAmongBillionsOfTrials) {
   const auto poisson = [](double k) { return k * std::log(k) - k - std::lgamma(k + 1); };
   EXPECT_NEAR(model.log_likelihood(), poisson(7) + poisson(21), 1e-8);
   EXPECT_FALSE(model.facts().separated);
+}
+
+TEST(Counts, ASmallDevianceAmongVastCounts) {
+  const Data data{{"a", {5e11 + 1e6, 5e11 - 1e6}}, {"b", {5e11 - 1e6, 5e11 + 1e6}}, {"x", {0, 1}}};
+  // So many trials make the deviance Pearson's statistic.
+  EXPECT_NEAR(fit("cbind(a, b) ~ 1", data.table()).deviance(), 4 * 1e12 / 5e11, 1e-8);
+  const Data apart{{"a", {9e11, 1e11}}, {"b", {1e11, 9e11}}, {"x", {0, 1}}};
+  const ChiSquareTest test = fit("cbind(a, b) ~ x", apart.table()).summary().model_test;
+  EXPECT_NEAR(test.p.log / test.statistic, -0.5, 1e-9);
+}
+
+TEST(Firth, TheHighestOfSeveralModesIsFound) {
+  const Data data{{"x", {0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 30}},
+                  {"y", {0, 0, 0, 0, 1, 1, 1, 1, 1}}};
+  const auto penalised = [&](double a, double b) {
+    double log_likelihood = 0;
+    std::array<double, 3> moments{};
+    for (std::size_t i = 0; i < data.rows(); ++i) {
+      const double x = data.at("x")[i];
+      const double p = 1 / (1 + std::exp(-a - b * x));
+      log_likelihood += std::log(data.at("y")[i] == 1 ? p : 1 - p);
+      for (std::size_t k = 0; k < 3; ++k) moments[k] += p * (1 - p) * std::pow(x, k);
+    }
+    return log_likelihood + std::log(moments[0] * moments[2] - moments[1] * moments[1]) / 2;
+  };
+  const Numbers found = fit("y ~ x", data.table(), {.firth = true}).coef();
+  for (int a = -40; a <= 8; ++a) {
+    for (int b = -2; b <= 100; ++b)
+      ASSERT_FALSE(penalised(a / 4.0, b / 4.0) > penalised(found[0], found[1]));
+  }
 }
 
 TEST(HauckDonner, TheLikelihoodRatioIsShownInstead) {

@@ -74,21 +74,45 @@ TEST(Separation, AgreesWithALinearProgramOnThousandsOfTables) {
     // Tenths are not exact, so ties hold only up to rounding, as in real files.
     Data data = small_table(seed);
     if (seed % 2 == 0) data = data.with("x0", [&](std::size_t i) { return data["x0"][i] * 0.1; });
-    EXPECT_NO_THROW({
-      const Fit model = fit("factor(y) ~ .", data.table());
-      EXPECT_EQ(signs(model), expected[std::to_string(seed)].get<std::string>());
-      for (const char sign : signs(model)) ++seen[sign];
-      // Every later question has an answer too.
-      for (const Coefficient& row : model.summary({.ci = Interval::profile}).coefficients) {
-        EXPECT_LT(row.conf_low, row.conf_high);
-        EXPECT_EQ(row.lr_p.value() < 0.05, row.conf_low > 0 || row.conf_high < 0);
-      }
-      model.test();
-      if (seed % 5 == 0)
-        fit("factor(y) ~ .", data.table(), {.firth = true}).summary({.ci = Interval::profile});
-    });
+    const Fit model = fit("factor(y) ~ .", data.table());
+    EXPECT_EQ(signs(model), expected[std::to_string(seed)].get<std::string>());
+    for (const char sign : signs(model)) ++seen[sign];
   }
   for (const char sign : {'=', '+', '-', '?'}) EXPECT_GT(seen[sign], 500) << sign;
+}
+
+TEST(Separation, EveryLaterQuestionHasAnAnswer) {
+  for (unsigned seed = 0; seed < 600; ++seed) {
+    SCOPED_TRACE(seed);
+    const Data data = small_table(seed);
+    const Fit model = fit("factor(y) ~ .", data.table());
+    for (const Coefficient& row : model.summary({.ci = Interval::profile}).coefficients) {
+      EXPECT_LT(row.conf_low, row.conf_high);
+      EXPECT_EQ(row.lr_p.value() < 0.05, row.conf_low > 0 || row.conf_high < 0);
+    }
+    EXPECT_FALSE(model.test().tests.empty());
+    if (model.coef().size() > 6) continue;
+    // The saved model gives each training row the probability that the likelihood gave it.
+    const Predictions predictions = Model::from_json(model.model().to_json()).predict(data.table());
+    double log_likelihood = 0;
+    for (std::size_t i = 0; i < data.rows(); ++i) {
+      const auto own = static_cast<std::size_t>(data.at("y")[i]);
+      log_likelihood += std::log(predictions.probability.empty()
+                                     ? predictions.probabilities[own][i]
+                                     : std::abs(1.0 - own - predictions.probability[i]));
+    }
+    EXPECT_NEAR(log_likelihood, model.log_likelihood(), 1e-8);
+  }
+}
+
+TEST(Separation, FirthIsFiniteOnEveryTable) {
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    const Fit model = fit("factor(y) ~ .", small_table(seed).table(), {.firth = true});
+    for (const Coefficient& row : model.summary({.ci = Interval::profile}).coefficients) {
+      EXPECT_TRUE(row.conf_low < row.estimate && row.estimate < row.conf_high) << seed;
+      EXPECT_TRUE(std::isfinite(row.conf_high - row.conf_low)) << seed;
+    }
+  }
 }
 
 class SeparatedLevel : public ::testing::Test {
@@ -170,7 +194,9 @@ TEST(Separation, CompleteInManyRows) {
   EXPECT_EQ(signs(model), "-+-?");
   EXPECT_EQ(model.deviance(), 0);
   EXPECT_TRUE(mentions(model.summary().notes, "predicts the outcome of every row perfectly"));
-  EXPECT_THAT(refusal([&] { model.model(); }), HasSubstr("--firth"));
+  const Fit wide = fit("y ~ poly(x, 6) + poly(z, 6)",
+                       data.without([](std::size_t i) { return i > 200; }).table());
+  EXPECT_THAT(refusal([&] { wide.model(); }), HasSubstr("--firth"));
 }
 
 }  // namespace
