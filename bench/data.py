@@ -19,7 +19,7 @@ def predictors(rng: np.random.Generator, rows: int, width: int) -> tuple[Floats,
 
 def signal(rng: np.random.Generator, standard: Floats) -> Floats:
     width = standard.shape[1]
-    return standard @ rng.normal(0, 1.2 / np.sqrt(width), width)
+    return np.asarray(standard @ rng.normal(0, 1.2 / np.sqrt(width), width))
 
 
 def outcomes(rng: np.random.Generator, logits: Floats) -> Floats:

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <random>
 
 #include "design/tile.hpp"
@@ -73,7 +74,7 @@ TEST(Links, EvenOddsDoNotOverflowTheProduct) {
   on_each_target([] {
     const TileArrays<double> zeros(4);
     expect_close(kernels::binary_likelihood({512, zeros[0], zeros[1]}, zeros[2], zeros[3]),
-                 -512 * std::log(2.0L));
+                 -512 * std::numbers::ln2_v<long double>);
   });
 }
 
