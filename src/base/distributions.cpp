@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/erf.hpp>
 #include <boost/math/special_functions/gamma.hpp>
@@ -81,7 +82,12 @@ ChiSquareTest chi_square_test(double statistic, double df) {
 PValue beta_lower_tail(double x, double a, double b) { return beta_tail(x, 1 - x, a, b); }
 
 double beta_quantile(double probability, double a, double b) {
-  return math::ibeta_inv(a, b, probability, in_doubles);
+  if (std::min(a, b) < 1e7) return math::ibeta_inv(a, b, probability, in_doubles);
+  // Boost's series give out here, where a normal corrected for skewness is right to ten digits.
+  const double total = a + b;
+  const double z = std::numbers::sqrt2 * math::erf_inv(2 * probability - 1, in_doubles);
+  const double spread = std::sqrt(a * b / (total + 1)) / total;
+  return a / total + z * spread + (z * z - 1) * (b - a) / (3 * total * (total + 2));
 }
 
 }  // namespace oddsmith

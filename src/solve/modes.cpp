@@ -28,9 +28,11 @@ Solution highest_mode(const Objective& objective, const NewtonSettings& settings
 }
 
 std::vector<Vector> multiples_of(Span parameters) {
-  const Vector zero(parameters.size());
-  return {zero, moved(zero, 2, parameters), moved(zero, 4, parameters),
-          moved(zero, 16, parameters)};
+  std::vector<Vector> multiples;
+  for (const double factor : {0, 1, 2, 4, 8, 16}) {
+    scale(multiples.emplace_back(parameters.begin(), parameters.end()), factor);
+  }
+  return multiples;
 }
 
 }  // namespace oddsmith

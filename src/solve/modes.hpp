@@ -14,7 +14,7 @@ bool may_have_several_modes(const Objective& objective);
 Solution highest_mode(const Objective& objective, const NewtonSettings& settings, Solution found,
                       const std::vector<Vector>& starts);
 
-/// 0, 2, 4 and 16 times an estimate.
+/// From 0 to 16 times an estimate.
 std::vector<Vector> multiples_of(Span parameters);
 
 }  // namespace oddsmith

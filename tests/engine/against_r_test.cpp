@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "base/distributions.hpp"
 #include "engine/data.hpp"
 #include "support/live_r.hpp"
 
@@ -230,6 +231,12 @@ TEST(AgainstR, Firth) {
                numbers(r["profile"]), 1e-6);
   expect_close(fit("Species ~ Petal.Width", table_from_r(r["flowers"]), {.firth = true}).coef(),
                numbers(r["several"]), 1e-6);
+}
+
+TEST(AgainstR, BinomialBoundsForBillionsOfTrials) {
+  const Json r = ask_r("qbeta(0.025, c(2e7, 3e11), c(9e7, 1e11))");
+  expect_close(Numbers{beta_quantile(0.025, 2e7, 9e7), beta_quantile(0.025, 3e11, 1e11)},
+               numbers(r), 1e-10);
 }
 
 TEST(AgainstR, TinyPValues) {
