@@ -14,8 +14,8 @@
 namespace oddsmith {
 namespace {
 
-/// The root is nearly linear, so the step from this close leaves an error near 1e-8.
-constexpr double close_enough = 2e-4;
+/// The root is nearly linear, so the step from this close leaves an error near 1e-10.
+constexpr double close_enough = 2e-5;
 
 double shift_of(const FitState& fit, std::size_t parameter) {
   return parameter == 0 ? fit.intercept_shift : 0;

@@ -38,8 +38,10 @@ Columns study(std::size_t rows = 3000) {
     numbers["others"].push_back(whole(5));
     numbers["marker"].push_back(is_case ? 1 + uniform() : uniform());
     labels["site"].push_back(row >= 2000 && row < 2040 ? "rare" : sites[site]);
-    labels["ward"].emplace_back(!is_case && row % 50 == 0 ? "closed" : row % 2 == 0 ? "a" : "b");
-    labels["grade"].emplace_back(is_case ? "high" : uniform() < 0.4 ? "low" : "middle");
+    const char* open_ward = row % 2 == 0 ? "a" : "b";
+    labels["ward"].emplace_back(!is_case && row % 50 == 0 ? "closed" : open_ward);
+    const auto lower_grade = [&] { return uniform() < 0.4 ? "low" : "middle"; };
+    labels["grade"].emplace_back(is_case ? "high" : lower_grade());
   }
   return columns;
 }
