@@ -151,10 +151,16 @@ Face SeparatingCone::face_fixing(const Matrix& fixed) {
 
 bool SeparatingCone::can_raise(Span combination) {
   const Vector target = local(combination);
+  const auto raises = [&](const Vector& witness) {
+    return dot(witness, target) > 1e-6 * norm(target);
+  };
+  if (std::ranges::any_of(witnesses_, raises)) return true;
   for (;;) {
     const Vector direction = known_.towards(target);
     if (direction.empty() || dot(direction, target) < 1e-10 * norm(target)) return false;
-    if (holds(direction, Matrix(0, span_.rows()))) return true;
+    if (!holds(direction, Matrix(0, span_.rows()))) continue;
+    witnesses_.push_back(direction);
+    return true;
   }
 }
 

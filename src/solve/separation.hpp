@@ -57,6 +57,8 @@ class SeparatingCone {
   Design design_;
   Matrix span_;  ///< the subspace: one centred direction for each local coordinate
   Inequalities known_;
+  /// Checked directions of the narrowed cone. One often settles the signs of many coefficients.
+  std::vector<Vector> witnesses_;
 };
 
 /// A mix of some rows, with factors so arbitrary that it is orthogonal only to what they all are.
