@@ -116,7 +116,13 @@ class PredictCommand : public Command {
         });
     write(renderer.finish(notes));
     if (file) file->commit();
-    if (file || output_.format == Format::csv) write_notes(notes);
+    if (file || output_.format == Format::csv) {
+      write_notes(notes);
+    } else if (!notes.empty() && notes.back().starts_with("Not scored") &&
+               !messages_join_output()) {
+      // The document goes to a file or a program, and rows without a score must not pass unnoticed.
+      write_notes({notes.back()});
+    }
   }
 
   Data data_;

@@ -1,6 +1,7 @@
 #include "terminal.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -53,11 +54,26 @@ void write_output(std::string_view bytes) {
 
 void write_message(std::string_view label, std::string_view message) {
   erase_progress();
-  write_error(fmt::format("{}: {}\n", label, printable(message)));
+  // An error in a formula ends in two lines of their own: the formula, and a caret below it.
+  std::string pointer;
+  for (int lines = message.ends_with(" ^") ? 2 : 0; lines > 0; --lines) {
+    const std::size_t end = message.rfind('\n');
+    if (end == std::string_view::npos) break;
+    pointer.insert(0, '\n' + printable(message.substr(end + 1)));
+    message = message.substr(0, end);
+  }
+  write_error(fmt::format("{}: {}{}\n", label, printable(message), pointer));
 }
 
 void write_notes(const std::vector<std::string>& notes) {
   for (const std::string& note : notes) write_message("Note", note);
+}
+
+bool messages_join_output() {
+  struct stat output{};
+  struct stat messages{};
+  return fstat(STDOUT_FILENO, &output) == 0 && fstat(STDERR_FILENO, &messages) == 0 &&
+         output.st_dev == messages.st_dev && output.st_ino == messages.st_ino;
 }
 
 Style output_style() {

@@ -15,6 +15,8 @@ void write_output(std::string_view bytes);
 /// A line on standard error. The message is escaped.
 void write_message(std::string_view label, std::string_view message);
 void write_notes(const std::vector<std::string>& notes);
+/// Whether standard error goes where standard output does, as on a terminal.
+bool messages_join_output();
 
 Style output_style();
 

@@ -57,7 +57,10 @@ Plan::Plan(Source& source, const ReadOptions& options, const ColumnChooser& choo
     choose_columns(layout, choose);
   } catch (const InputError& error) {
     if (layout.doubts.empty()) throw;
-    throw InputError(fmt::format("{} {}", error.what(), layout.doubts[0]));
+    std::string message = error.what();
+    // It goes before the lines that point into a formula.
+    message.insert(std::min(message.find("\n  "), message.size()), ' ' + layout.doubts[0]);
+    throw InputError(message);
   }
   source.describe(columns, missing);
   notes.insert(notes.begin(), layout.notes.begin(), layout.notes.end());

@@ -2,10 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <cstdio>
-#include <deque>
 #include <optional>
 #include <system_error>
 
@@ -15,14 +12,11 @@
 #include "oddsmith/error.hpp"
 #include "oddsmith/files.hpp"
 #include "oddsmith/output_file.hpp"
-#include "table/values.hpp"
 
 namespace oddsmith {
 namespace {
 
 namespace fs = std::filesystem;
-using files::OutputColumn;
-using Kind = OutputColumn::Kind;
 
 /// The device and inode of a regular file. "-" stands for the descriptor `standard`.
 std::optional<std::pair<dev_t, ino_t>> identity(const fs::path& path, int standard) {
@@ -68,71 +62,6 @@ std::unique_ptr<files::RowWriter> writer_for(const fs::path& output, files::Byte
   }
   return files::csv_writer(std::move(sink), name.ends_with(".tsv") ? '\t' : ',', codec);
 }
-
-/// A piece's output columns, and the values that they view.
-class OutputPiece {
- public:
-  OutputPiece(const Table& piece, std::size_t first_row, const Predictions& predictions,
-              std::span<const std::string> keep)
-      : rows_(predictions.row) {
-    static const std::array<std::string, 4> statuses{"ok", "missing", "unseen_level",
-                                                     "undetermined"};
-    for (std::int64_t& row : rows_) row += first_row;
-    auto& status = codes_.emplace_back(predictions.status.size());
-    std::ranges::transform(predictions.status, status.begin(),
-                           [](RowStatus value) { return static_cast<std::int32_t>(value); });
-    columns = {{.name = "row", .kind = Kind::wholes, .wholes = rows_},
-               {.name = "status", .codes = status, .labels = statuses, .few_labels = true},
-               {.name = "predicted",
-                .codes = predictions.predicted,
-                .labels = predictions.classes,
-                .few_labels = true}};
-    if (predictions.probabilities.empty()) {
-      add_numbers("probability", predictions.probability);
-      add_numbers("conf_low", predictions.conf_low);
-      add_numbers("conf_high", predictions.conf_high);
-    }
-    for (std::size_t i = 0; i < predictions.probabilities.size(); ++i) {
-      add_numbers("probability_" + predictions.classes[i], predictions.probabilities[i]);
-    }
-    for (std::size_t i = 0; i < keep.size(); ++i) {
-      columns.insert(columns.begin() + 1 + i, kept(piece, piece.identifier(keep[i]), predictions));
-    }
-  }
-
-  std::vector<OutputColumn> columns;
-
- private:
-  void add_numbers(std::string name, std::span<const double> numbers) {
-    if (numbers.size() != rows_.size()) return;  // not every model has intervals
-    columns.push_back({.name = std::move(name), .kind = Kind::numbers, .numbers = numbers});
-  }
-
-  OutputColumn kept(const Table& piece, std::size_t index, const Predictions& predictions) {
-    const Field& field = piece.fields()[index];
-    if (field.type != ColumnType::category) {
-      throw InputError(
-          fmt::format("Column {} must be read verbatim to be kept.", quote(field.name)));
-    }
-    std::vector<std::int32_t> all(piece.rows());
-    for (std::size_t i = 0; i < piece.batches(); ++i) {
-      const auto batch = piece.batch(i);
-      std::int32_t* out = all.data() + piece.batch_start(i);
-      const std::int32_t* codes = read_codes(batch->columns[index], 0, batch->rows, out);
-      if (codes != out) std::copy_n(codes, batch->rows, out);
-    }
-    auto& listed = codes_.emplace_back(predictions.row.size());
-    std::ranges::transform(predictions.row, listed.begin(),
-                           [&](std::int64_t row) { return all.at(row - 1); });
-    std::string name = field.name;
-    while (std::ranges::find(columns, name, &OutputColumn::name) != columns.end())
-      name.insert(0, "input_");
-    return {.name = std::move(name), .codes = listed, .labels = field.labels};
-  }
-
-  std::vector<std::int64_t> rows_;
-  std::deque<std::vector<std::int32_t>> codes_;
-};
 
 void check_standard_output(bool succeeded) {
   if (succeeded) return;
@@ -182,8 +111,8 @@ PredictionWriter::~PredictionWriter() = default;
 
 void PredictionWriter::write(const Table& piece, std::size_t first_row,
                              const Predictions& predictions) {
-  const OutputPiece output(piece, first_row, predictions, state_->keep);
-  state_->writer->write(output.columns, predictions.row.size());
+  const PredictionColumns columns(predictions, piece, first_row, state_->keep);
+  state_->writer->write(columns.all(), predictions.row.size());
 }
 
 void PredictionWriter::commit() {

@@ -1,10 +1,14 @@
 #include "infer/predict.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "base/distributions.hpp"
 #include "base/logistic.hpp"
+#include "base/text.hpp"
+#include "design/levels.hpp"
 #include "design/pass.hpp"
 #include "infer/new_rows.hpp"
 #include "oddsmith/error.hpp"
@@ -62,6 +66,30 @@ void write_classes(const Tile& tile, const Probabilities& p, Predictions& out) {
       if (p.of(k)[i] > p.of(best)[i]) best = k;
     }
     out.predicted[row] = static_cast<std::int32_t>(best);
+  }
+}
+
+/// Names the level that keeps a row from being scored.
+void note_unseen_level(const Frame& frame, std::size_t row, std::vector<std::string>& notes) {
+  const Table& table = frame.table();
+  std::size_t index = 0;
+  while (row >= table.batch_start(index + 1)) ++index;
+  const auto batch = table.batch(index);
+  const std::vector<Variable>& variables = frame.encoding()->variables;
+  for (std::size_t i = 0; i < variables.size(); ++i) {
+    const Input& input = frame.state().inputs[i];
+    if (input.role != Role::factor) continue;
+    RawValues raw;
+    raw.read(input, {*batch, row - table.batch_start(index), 1});
+    if (input.levels[raw.key(0)] != LevelMap::unknown) continue;
+    const std::string label = label_of(input, table, raw.key(0));
+    std::string note =
+        fmt::format("{}{} in {}", unseen_example_start, quote(label), quote(input.name));
+    if (const auto near = match_name(label, variables[i].levels)) {
+      note += ", which the model spells " + quote(variables[i].levels[*near]);
+    }
+    notes.push_back(note + '.');
+    return;
   }
 }
 
@@ -129,6 +157,10 @@ Predictions predict_rows(const ModelState& model, const Table& table,
   if (std::ranges::count(result.status, RowStatus::filtered) > 0) drop_filtered(result);
 
   result.notes = table.notes;
+  if (const auto unseen = std::ranges::find(result.status, RowStatus::unseen_level);
+      unseen != result.status.end()) {
+    note_unseen_level(design.frame(), result.row[unseen - result.status.begin()] - 1, result.notes);
+  }
   if (model.facts.separated) {
     result.notes.emplace_back(
         "The model is separated, so some probabilities are exactly 0 or 1 and have no interval. "

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "infer/model_state.hpp"
 #include "oddsmith/options.hpp"
 
@@ -7,6 +9,9 @@ namespace oddsmith {
 
 /// Refuses a model of a case-control sample that has no prevalence.
 void check_gives_risks(const ModelFacts& facts);
+
+/// How the note starts that gives an example of a level that the model never saw.
+inline constexpr std::string_view unseen_example_start = "The first unseen level is ";
 
 Predictions predict_rows(const ModelState& model, const Table& table,
                          const PredictOptions& options);

@@ -120,3 +120,43 @@ def test_a_plot_of_many_rows_is_small_and_keeps_labels_as_text(oddsmith):
     assert f"Probability of y = {event}" in texts
     assert any(text.startswith(f"AUC {result['auc']['estimate']:.3f}") for text in texts)
     assert Path("p.svg").stat().st_size < 40_000
+
+
+@pytest.mark.parametrize(
+    "output",
+    [["--format", name] for name in ("text", "json", "csv", "markdown")]
+    + [["-o", name] for name in ("out.csv", "out.parquet", "out.json")],
+    ids=" ".join,
+)
+def test_unscored_rows_are_reported_in_every_output(oddsmith, model, output):
+    Path("new.csv").write_text("age,ideology,party\n30,2,Democrat\n40,3,DEMOCRAT\n50,4,Green\n")
+    assert oddsmith.run("predict", "new.csv", *model, *output).stderr == (
+        "Note: Not scored: 2 rows with a level that the model never saw. The first unseen level is "
+        "'DEMOCRAT' in 'party', which the model spells 'Democrat'.\n"
+    )
+
+
+def test_one_unseen_level_is_named_for_all_pieces(oddsmith, model):
+    rows = (f"30,2,Party {i // 1000}\n" for i in range(150_000))
+    Path("new.csv").write_text("age,ideology,party\n" + "".join(rows))
+    assert oddsmith.run("predict", "new.csv", *model, "-o", "out.csv").stderr == (
+        "Note: Not scored: 150,000 rows with a level that the model never saw. The first unseen "
+        "level is 'Party 0' in 'party'.\n"
+    )
+
+
+def test_a_kept_column_has_one_name_in_every_format(oddsmith, model):
+    Path("new.csv").write_text("status,age,ideology,party\nopen,30,2,Democrat\n")
+    words = ["predict", "new.csv", *model, "--keep", "status"]
+    for row in oddsmith.json(*words)["rows"] + rows_of(
+        oddsmith.run(*words, "--format", "csv").stdout
+    ):
+        assert list(row.items())[1:3] == [("input_status", "open"), ("status", "ok")]
+
+
+def test_the_condition_of_predict_follows_label_case(oddsmith, model):
+    Path("new.csv").write_text("site,age,ideology,party\nA,30,2,Democrat\na,40,3,Democrat\n")
+    words = ["predict", "new.csv", *model, "--where", 'site == "a"']
+    assert "--label-case" in oddsmith.run(*words, status=2).stderr
+    for rule, rows in (("keep", [2]), ("merge", [1, 2])):
+        assert [row["row"] for row in oddsmith.json(*words, "--label-case", rule)["rows"]] == rows

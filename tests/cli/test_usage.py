@@ -145,3 +145,11 @@ def test_control_characters_never_reach_the_terminal(oddsmith):
         received = on_terminal(oddsmith, *words, NO_COLOR="1")
         assert r"\u001b]0;title\u0007\u202e" in received
         assert not re.search("\x1b]|[\x07\u202e]", received)
+
+
+def test_a_caret_stands_under_the_fault_in_a_formula(oddsmith):
+    Path("t.csv").write_text('y,"a\nb",7\n0,1,2\n1,2,3\n')
+    message, formula, caret = oddsmith.refusal("fit", "t.csv", "y ~ agee").splitlines()
+    assert r"'a\nb'" in message
+    assert message.endswith("if the header is missing, add one.")
+    assert (formula, caret) == ("  y ~ agee", "      ^")
