@@ -156,9 +156,9 @@ bool is_missing_number(std::string_view cell) {
 }
 
 bool is_dressed_number(std::string_view cell) {
-  while (consume(cell, {"(",  "<",      ">",  "=",   "≤",   "≥",   "~",   "-",  "+", "\u2212",
-                        " ",  "\u00A0", "'",  "$",   "€",   "£",   "¥",   "￥", "₩", "￦",
-                        "\\", "₹",      "R$", "US$", "USD", "EUR", "KRW", "CHF"})) {
+  while (consume(cell, {"(",  "<",      ">",  "=",   "≤",   "≥",   "~",   "-",   "+", "\u2212",
+                        " ",  "\u00A0", "'",  "$",   "€",   "£",   "¥",   "￥",  "₩", "￦",
+                        "\\", "₹",      "R$", "US$", "USD", "EUR", "KRW", "CHF", "\""})) {
   }
   if (cell.empty() || !is_digit(cell[0])) return false;
   while (!cell.empty() && (is_digit(cell[0]) || cell[0] == '.' || cell[0] == ',')) {

@@ -35,27 +35,6 @@ bool starts_with_names(std::span<const Row> rows) {
   return true;
 }
 
-/// Titles, export details and names of column groups all fill fewer cells than the header below.
-std::size_t find_header(std::span<const Row> rows) {
-  const std::size_t fullest = std::ranges::max(rows, {}, &Row::filled).filled();
-  const auto several = [&](const Row& row) { return row.filled() > 1 || fullest == 1; };
-  std::size_t header = std::ranges::find_if(rows, several) - rows.begin();
-  if (header == 1 && fullest == 2 && rows[0].cell(0).empty() && rows[0].cells.size() == 2 &&
-      !starts_with_names(rows.subspan(1))) {
-    return 0;  // one column beside unnamed row numbers
-  }
-  std::size_t filled = 0;
-  for (std::size_t i = header; i < std::min(rows.size(), most_title_rows); ++i) {
-    const Row& row = rows[i];
-    if (row.cell(0).starts_with("# ") || row.cell(0).starts_with("##")) continue;
-    if (i > header && row.filled() > filled && starts_with_names(rows.subspan(i))) header = i;
-    // An unnamed first column holds row names, and does not make the header less full.
-    const bool row_names = row.cell(0).empty() && row.filled() + 1 == row.cells.size();
-    filled = std::max(filled, row.filled() + (row_names ? 1 : 0));
-  }
-  return header;
-}
-
 /// Whether the first row has words above columns of numbers, as a row of units or questions has.
 bool starts_with_units(std::span<const Row> rows, std::size_t width) {
   if (rows.size() < 3) return false;
@@ -74,6 +53,46 @@ bool starts_with_units(std::span<const Row> rows, std::size_t width) {
     }
   }
   return words && numeric > 1;
+}
+
+bool has_gap(const Row& above, const Row& below) {
+  std::size_t last_line = above.line;
+  for (const std::string& cell : above.cells) last_line += count_line_ends(cell);
+  return below.line > last_line + 1;
+}
+
+/// Whether row `i` heads the rows below it, although the row above it is as full: a title with
+/// delimiters in it, which is too wide for the table or stands an empty line apart.
+bool follows_wide_title(std::span<const Row> rows, std::size_t i) {
+  const Row& row = rows[i];
+  const auto table = rows.subspan(i);
+  if (table.size() < 3) return false;
+  const bool apart = rows[i - 1].filled() > row.cells.size() ||
+                     (has_gap(rows[i - 1], row) && !has_gap(row, table[1]));
+  return apart && row.filled() == std::ranges::max(table, {}, &Row::filled).filled() &&
+         starts_with_names(table) && starts_with_units(table, row.cells.size());
+}
+
+/// Titles, export details and names of column groups mostly fill fewer cells than the header below.
+std::size_t find_header(std::span<const Row> rows) {
+  const std::size_t fullest = std::ranges::max(rows, {}, &Row::filled).filled();
+  const auto several = [&](const Row& row) { return row.filled() > 1 || fullest == 1; };
+  std::size_t header = std::ranges::find_if(rows, several) - rows.begin();
+  if (header == 1 && fullest == 2 && rows[0].cell(0).empty() && rows[0].cells.size() == 2 &&
+      !starts_with_names(rows.subspan(1))) {
+    return 0;  // one column beside unnamed row numbers
+  }
+  std::size_t filled = 0;
+  for (std::size_t i = header; i < std::min(rows.size(), most_title_rows); ++i) {
+    const Row& row = rows[i];
+    if (row.cell(0).starts_with("# ") || row.cell(0).starts_with("##")) continue;
+    if (i > header && row.filled() > filled && starts_with_names(rows.subspan(i))) header = i;
+    if (i == header + 1 && follows_wide_title(rows, i)) header = i;
+    // An unnamed first column holds row names, and does not make the header less full.
+    const bool row_names = row.cell(0).empty() && row.filled() + 1 == row.cells.size();
+    filled = std::max(filled, row.filled() + (row_names ? 1 : 0));
+  }
+  return header;
 }
 
 /// The most common number of cells from `least` up, and how many rows have it.

@@ -18,6 +18,9 @@ bool nearly_all(std::size_t part, std::size_t whole) { return part > 0 && 20 * p
 Example earlier(const Example& a, const Example& b) { return !b || (a && a.row <= b.row) ? a : b; }
 
 std::string correct_or_mark(const Example& example) {
+  if (example.text == uncalculated_formula) {
+    return "Open the workbook in a spreadsheet and save it, so that its formulas have results.";
+  }
   return fmt::format("Correct it, or mark it as missing with --na {}.", quote(example.text));
 }
 
@@ -95,6 +98,7 @@ class Judge {
            fmt::format("Correct it, mark it as missing with --na {}, or treat the column as "
                        "categories with --factor {}.",
                        quote(word.text), name_));
+    if (word.text == uncalculated_formula) verdict_.remedy = correct_or_mark(word);
   }
 
   /// Measurements must not pass for a factor with a level for each value.

@@ -56,6 +56,8 @@ TEST_F(Text, WhatIsSkippedOrReinterpretedIsNoted) {
   for (const auto& [text, note] : std::vector<std::pair<std::string, std::string>>{
            {"Spring intake,,\n,,\n" + header + rows, "Skipped line 1 above"},
            {"# Exported: May 5, 2024, noon\n# Source: ward 3\n" + header + rows, "lines 1 to 2"},
+           {"Intake, by site, spring\n\n" + header + rows, "Skipped line 1 above"},
+           {"Intake, by site, ward, and dose\n" + header + rows, "Skipped line 1 above"},
            {"Exported,2024-05-05\n\n" + header + rows, "Skipped line 1 above"},
            {"```csv\n" + header + rows + "```\n", "line 6 as a remark"},
            {"Outcome,Details,\n" + header + rows, "Skipped line 1 above"},
@@ -63,6 +65,7 @@ TEST_F(Text, WhatIsSkippedOrReinterpretedIsNoted) {
             "names the delimiter"},
            {header + "\n" + rows + " \n,,\n", "Skipped 3 empty rows"},
            {header + "0,1.5,north\n" + header + "1,2250.25,south\n1,-3,north\n", "repeat"},
+           {header + "\nanswer,mg,place\n\n" + rows, "second header"},
            {header + "-,mg,\n" + rows + "", "second header"},
            {header + rows + "\nSource: ward 3\n(3 rows)\n", "lines 6 to 7 as a remark"},
            {",y,dose,site\n0,0,1.5,north\n1,1,2250.25,south\n2,1,-3,north\n", "1 unnamed column"},
@@ -257,7 +260,7 @@ TEST_F(Types, LateWordsMakeLabelsThatKeepTheirSpelling) {
 
 TEST_F(Types, DressedNumbersDoNotPassForAFactor) {
   for (const char* form :
-       {"{}%", "${}.50", "₩{}", "{} kg", "({}.5)", "{}.5-", "{}원", "{} kg/m2"}) {
+       {"{}%", "${}.50", "₩{}", "{} kg", "({}.5)", "{}.5-", "{}원", "{} kg/m2", "=\"{}\""}) {
     const std::string text = "x,y\n" + lines(30, [&](std::size_t i) {
                                return fmt::format(fmt::runtime(form), i) + ",1";
                              });

@@ -126,7 +126,8 @@ TEST_F(Workbook, RefusesCellsWithoutAValueToTrust) {
   const std::string one = number_cell(1) + "</row>";
   EXPECT_THAT(refusal_with("<row><c t='e'><v>#DIV/0!</v></c>" + one),
               AllOf(HasSubstr("#DIV/0!"), HasSubstr("row 4 of sheet")));
-  EXPECT_THAT(refusal_with("<row><c><f>A2</f><v/></c>" + one), HasSubstr("UNCALCULATED"));
+  EXPECT_THAT(refusal_with("<row><c><f>A2</f><v/></c>" + one),
+              AllOf(HasSubstr("UNCALCULATED"), HasSubstr("save it")));
   EXPECT_THAT(refusal_with("<mergeCell ref='A2:A3'/>"),
               HasSubstr("'x' has a merged cell in rows 2 to 3"));
   EXPECT_THAT(refusal_with("<row>" + text_cell("Total") + number_cell(2) + "</row>"),
