@@ -46,6 +46,14 @@ struct StoredBatch {
 
 }  // namespace
 
+Storage write_values(const TemporaryFile& file, Values values, std::size_t rows,
+                     std::size_t offset) {
+  std::vector<double> scratch(values.validity ? rows : 0);
+  if (values.validity) values = {read_numbers(values, 0, rows, scratch.data())};
+  file.write({static_cast<const char*>(values.data), rows * storage_size(values.storage)}, offset);
+  return values.storage;
+}
+
 void BatchStore::add(Batch batch, std::size_t other_bytes) {
   for (const Values& values : batch.columns) {
     if (values.data) held_bytes_ += batch.rows * storage_size(values.storage);
@@ -59,19 +67,13 @@ void BatchStore::add(Batch batch, std::size_t other_bytes) {
 
 void BatchStore::write(const Batch& batch) {
   StoredBatch stored{file_, batch.rows, batch.columns.size(), file_size_};
-  std::vector<double> scratch;
   for (std::size_t field = 0; field < batch.columns.size(); ++field) {
-    Values values = batch.columns[field];
+    const Values& values = batch.columns[field];
     if (!values.data) continue;
-    if (values.validity) {
-      scratch.resize(batch.rows);
-      values = {read_numbers(values, 0, batch.rows, scratch.data())};
-    }
     const std::size_t offset = rounded_up(stored.size, 64) + 64;
-    const std::size_t bytes = batch.rows * storage_size(values.storage);
-    file_->write({static_cast<const char*>(values.data), bytes}, stored.start + offset);
-    stored.columns.push_back({field, values.storage, offset});
-    stored.size = offset + bytes;
+    const Storage storage = write_values(*file_, values, batch.rows, stored.start + offset);
+    stored.columns.push_back({field, storage, offset});
+    stored.size = offset + batch.rows * storage_size(storage);
   }
   file_size_ += rounded_up(stored.size, sysconf(_SC_PAGESIZE));
   written_.push_back({batch.rows, std::move(stored)});

@@ -9,6 +9,11 @@
 
 namespace oddsmith::files {
 
+/// Writes a column's rows at the offset, as doubles if they have a validity bitmap. Returns how
+/// they are stored.
+Storage write_values(const TemporaryFile& file, Values values, std::size_t rows,
+                     std::size_t offset);
+
 /// Holds batches in memory until they pass a budget, and from then on all of them on disk.
 class BatchStore {
  public:

@@ -221,6 +221,11 @@ void TemporaryFile::write(std::string_view bytes, std::size_t offset) const {
   }
 }
 
+void TemporaryFile::read(std::span<char> buffer, std::size_t offset) const {
+  if (pread(number(), buffer.data(), buffer.size(), offset) == std::ssize(buffer)) return;
+  throw Error(fmt::format("Cannot read a temporary file: {}.", system_reason()));
+}
+
 Input::Input(const std::filesystem::path& path)
     : name_(path == "-" ? "standard input" : quote(path.string())) {
   const int number = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);

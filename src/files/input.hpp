@@ -34,6 +34,8 @@ class TemporaryFile : public Descriptor {
 
   /// Throws Error, naming the folder, when the disk is full.
   void write(std::string_view bytes, std::size_t offset) const;
+  /// Fills the buffer with what was written at the offset.
+  void read(std::span<char> buffer, std::size_t offset) const;
 };
 
 /// Fills the buffer, unless the bytes end first, and returns their number.

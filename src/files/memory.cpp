@@ -86,7 +86,7 @@ std::vector<std::shared_ptr<char>> allocate_parts(const std::vector<std::size_t>
   std::vector<std::shared_ptr<char>> parts;
   parts.reserve(sizes.size());
   for (char* start = block.get(); const std::size_t size : sizes) {
-    parts.emplace_back(block, start);
+    parts.push_back(size == 0 ? nullptr : std::shared_ptr<char>(block, start));
     start += size;
   }
   return parts;

@@ -14,7 +14,7 @@ std::size_t default_memory();
 /// Uninitialised memory. A large block comes in huge pages, which spares most page faults, and
 /// returns to the system when released.
 std::shared_ptr<char> allocate_block(std::size_t bytes);
-/// Parts of one such block.
+/// Parts of one such block. An empty part is null.
 std::vector<std::shared_ptr<char>> allocate_parts(const std::vector<std::size_t>& sizes);
 
 }  // namespace oddsmith::files

@@ -9,6 +9,7 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "files/memory.hpp"
+#include "files/parked_cursor.hpp"
 #include "files/parquet_file.hpp"
 #include "files/parquet_folder.hpp"
 #include "files/source.hpp"
@@ -27,6 +28,8 @@ struct Group {
   std::vector<int> columns;
   std::span<const std::string> folder_values;
   std::vector<ParquetCursor> cursors;
+  /// For the columns that have no room to stay open from one wave to the next.
+  std::shared_ptr<const TemporaryFile> parking;
 };
 
 /// Consecutive chunks of one row group.
@@ -67,6 +70,10 @@ class Wave {
 
   void flush() {
     const std::size_t width = reading_.plans.size();
+    if (width > most_open() && !runs_.empty() && !runs_.back().ends_group) {
+      Group& group = *runs_.back().group;
+      if (!group.parking) group.parking = std::make_shared<TemporaryFile>();
+    }
     parallel_for(runs_.size() * width,
                  [&](std::size_t task) { fill(runs_[task / width], task % width); });
     for (Run& run : std::exchange(runs_, {})) {
@@ -76,6 +83,22 @@ class Wave {
   }
 
  private:
+  std::size_t most_open() const { return reading_.buffer_bytes / open_column_bytes; }
+
+  ParquetCursor open(const Group& group, std::size_t i) const {
+    const ColumnPlan& plan = reading_.plans[i];
+    if (group.columns[i] < 0) {
+      return constant_cursor(group.folder_values[plan.column - own_columns_], plan,
+                             reading_.missing);
+    }
+    auto cursor = group.file->cursor(group.index, group.columns[i], plan, reading_.missing);
+    const bool numbers = plan.origin == Origin::typed && !plan.is_category();
+    if (!group.parking || !numbers || i < most_open()) return cursor;
+    const std::size_t rows = group.file->rows(group.index);
+    return parked(cursor, rows, chunk_size_, group.parking,
+                  (i - most_open()) * rows * sizeof(double));
+  }
+
   std::vector<std::shared_ptr<char>> allocate(const Group& group, std::size_t rows) const {
     std::vector<std::size_t> sizes;
     for (std::size_t i = 0; i < reading_.plans.size(); ++i) {
@@ -89,14 +112,8 @@ class Wave {
 
   void fill(Run& run, std::size_t i) const {
     Group& group = *run.group;
-    const ColumnPlan& plan = reading_.plans[i];
     ParquetCursor& cursor = group.cursors[i];
-    if (!cursor) {
-      cursor = group.columns[i] < 0
-                   ? constant_cursor(group.folder_values[plan.column - own_columns_], plan,
-                                     reading_.missing)
-                   : group.file->cursor(group.index, group.columns[i], plan, reading_.missing);
-    }
+    if (!cursor) cursor = open(group, i);
     for (std::size_t k = 0; k < run.chunks.size(); ++k) {
       run.chunks[k].columns[i] = cursor(run.chunks[k].rows, std::move(run.memory[k][i]));
     }

@@ -132,6 +132,8 @@ std::size_t chunks_at_once(std::size_t memory) {
   return std::clamp<std::size_t>(memory / 4 / (32 * megabyte), 2, 8 * threads());
 }
 
+std::size_t buffer_bytes(std::size_t memory) { return memory / 8 + 40 * megabyte; }
+
 void refuse_problem(const ColumnPlan& column, const Verdict& verdict) {
   if (!verdict.problem.empty() && column.need != Need::factor) {
     throw InputError(verdict.problem + ' ' + verdict.remedy);
@@ -155,8 +157,8 @@ class TableReader {
         lines_(std::make_shared<LineMap>(source.place)),
         place_([lines = lines_](std::size_t row) { return lines->place(row); }) {
     for (const ColumnPlan& column : plan.columns) collectors_.emplace_back(column, plan.missing);
-    source.read(
-        {plan.columns, plan.missing, chunks_at_once(memory), [this](Chunk chunk) { take(chunk); }});
+    source.read({plan.columns, plan.missing, chunks_at_once(memory),
+                 [this](Chunk chunk) { take(chunk); }, buffer_bytes(memory)});
     progress_.require_rows();
   }
 
@@ -239,7 +241,8 @@ class PieceReader {
                    const std::size_t first_row = progress_.rows;
                    progress_.count(chunk);
                    if (chunk.rows > 0) consume(piece(chunk, first_row), first_row);
-                 }});
+                 },
+                 buffer_bytes(memory)});
     progress_.require_rows();
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -24,6 +25,8 @@ struct Reading {
   std::size_t chunks_at_once = 1;
   /// Takes each chunk, in order, on the calling thread.
   std::function<void(Chunk)> take;
+  /// The bytes that the source may hold beside its chunks.
+  std::size_t buffer_bytes = SIZE_MAX;
 };
 
 /// An open file of some format.

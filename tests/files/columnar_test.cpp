@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 #include <parquet/arrow/writer.h>
 
+#include <cmath>
+
 #include "fixture.hpp"
 
 namespace oddsmith::testing {
@@ -165,6 +167,30 @@ TEST_F(Columnar, AFolderIsOneTable) {
   EXPECT_THAT(refusal_with(parquet_of({{"z", array(arrow::int8(), "[1]")}}), late),
               HasSubstr("no column 'x'"));
   EXPECT_THAT(refusal_with("", "_delta_log/0.json"), HasSubstr("deleted rows"));
+}
+
+TEST_F(Columnar, ColumnsWithoutRoomToStayOpenGiveTheSameValues) {
+  constexpr std::size_t rows = 150'000;  // more than a wave's, in one row group
+  const auto counting = [](const std::shared_ptr<arrow::DataType>& type, bool nulls) {
+    const auto value = [&](std::size_t i) {
+      return nulls && i % 100'001 == 7 ? "null," : fmt::format("{},", i);
+    };
+    return array(type, "[" + lines(rows - 1, value) + "0]");
+  };
+  const arrow::ArrayVector kinds{counting(arrow::float64(), true), counting(arrow::int32(), true),
+                                 counting(arrow::float32(), false)};
+  Columns columns;
+  for (std::size_t i = 0; i < 18; ++i) columns.emplace_back(fmt::format("x{}", i), kinds[i % 3]);
+  const Table table = read(parquet_of(columns, rows), {.memory = 1});
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const auto values = numbers(table, columns[i].first);
+    ASSERT_EQ(values.size(), rows);
+    for (std::size_t row = 0; row + 1 < rows; ++row) {
+      const bool null = i % 3 < 2 && row % 100'001 == 7;
+      ASSERT_TRUE(null ? std::isnan(values[row]) : values[row] == static_cast<double>(row))
+          << "column " << i << ", row " << row;
+    }
+  }
 }
 
 }  // namespace
