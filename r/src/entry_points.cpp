@@ -29,11 +29,15 @@ cpp11::sexp wrap(Handle handle) {
 
 Handle& unwrap(SEXP pointer) { return *cpp11::external_pointer<Handle>(pointer); }
 
-const Fit& fit_in(SEXP pointer) { return unwrap(pointer).fit.value(); }
+const Fit& fit_in(SEXP pointer) {
+  const std::optional<Fit>& held = unwrap(pointer).fit;
+  if (!held) throw InputError("This needs a fit, and a model file holds no rows.");
+  return *held;
+}
 
 const Model& model_in(SEXP pointer) {
   Handle& handle = unwrap(pointer);
-  if (!handle.model) handle.model = handle.fit.value().model();
+  if (!handle.model) handle.model = fit_in(pointer).model();
   return *handle.model;
 }
 
@@ -44,6 +48,7 @@ Table table_for(SEXP pointer, SEXP columns) {
 
 cpp11::sexp class_names(const ModelFacts& facts) {
   std::vector<std::string> names;
+  names.reserve(facts.classes.size());
   for (const Count& entry : facts.classes) names.push_back(entry.name);
   return to_r(names);
 }

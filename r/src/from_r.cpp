@@ -90,7 +90,7 @@ std::string text(SEXP value) { return texts(value).at(0); }
 
 std::vector<std::string> texts(SEXP values) {
   if (values == R_NilValue) return {};
-  if (!Rf_isString(values)) throw InputError("Text was expected.");
+  if (TYPEOF(values) != STRSXP) throw InputError("Text was expected.");
   std::vector<const char*> pointers(Rf_xlength(values));
   cpp11::unwind_protect([&] {
     for (std::size_t i = 0; i < pointers.size(); ++i) {
