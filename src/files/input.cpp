@@ -55,7 +55,7 @@ int open_temporary() {
   return named;
 }
 
-std::string codec_of(std::string_view start) {
+std::string_view codec_of(std::string_view start) {
   if (start.starts_with("\x1F\x8B")) return "gzip";
   if (start.starts_with("\x28\xB5\x2F\xFD") || start.starts_with("\x50\x2A\x4D\x18")) return "zstd";
   return start.starts_with("BZh") && start.find("1AY&SY") == 4 ? "bz2" : "";

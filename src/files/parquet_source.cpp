@@ -166,25 +166,25 @@ class ParquetSource final : public Source {
   std::size_t file_count() const { return folder_ ? folder_->files.size() : 1; }
 
   std::shared_ptr<const ParquetFile> open(std::size_t i) const {
-    return i == 0 ? first_ : std::make_shared<ParquetFile>(Input(folder_->files[i]));
+    return i == 0 ? first_ : std::make_shared<ParquetFile>(Input(folder_.value().files[i]));
   }
 
   void add_folder_columns() {
-    for (const std::string& key : folder_->keys) {
+    for (const std::string& key : folder_.value().keys) {
       // Some writers keep the column in the files too.
       layout.names.push_back(first_->schema().GetFieldIndex(key) < 0 ? key : "");
     }
-    for (const auto& values : folder_->values) {
-      if (folder_->keys.empty() || layout.sample.size() == sample_rows) break;
+    for (const auto& values : folder_.value().values) {
+      if (folder_.value().keys.empty() || layout.sample.size() == sample_rows) break;
       Row row{.cells = std::vector<std::string>(own_columns_)};
       for (const std::string& value : values) {
         row.cells.push_back(layout.names[row.cells.size()].empty() ? "" : value);
       }
       layout.sample.push_back(std::move(row));
     }
-    if (folder_->skipped.empty()) return;
+    if (folder_.value().skipped.empty()) return;
     layout.notes.push_back(fmt::format("Skipped {} in the folder, for not being Parquet.",
-                                       quoted_list(folder_->skipped)));
+                                       quoted_list(folder_.value().skipped)));
   }
 
   /// The column in the first file in which it is not wholly null, and so has a type.

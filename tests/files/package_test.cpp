@@ -10,6 +10,16 @@ namespace {
 
 enum class Kind { stata, old_stata, spss, sas, transport };
 
+void label_sites(readstat_writer_t* writer, readstat_variable_t* site, bool stata) {
+  auto* set =
+      readstat_add_label_set(writer, stata ? READSTAT_TYPE_INT32 : READSTAT_TYPE_DOUBLE, "sites");
+  for (const auto& [code, label] : {std::pair{10, "east"}, {2, "west"}}) {
+    stata ? readstat_label_int32_value(set, code, label)
+          : readstat_label_double_value(set, code, label);
+  }
+  readstat_variable_set_label_set(site, set);
+}
+
 /// Three rows: `site` with value labels, `dose` with a missing value, a date and a name.
 std::string written(Kind kind, int last_site = 2, const char* name = "Ann") {
   const bool stata = kind == Kind::stata || kind == Kind::old_stata;
@@ -26,15 +36,7 @@ std::string written(Kind kind, int last_site = 2, const char* name = "Ann") {
   auto* day = readstat_add_variable(writer, "day", READSTAT_TYPE_DOUBLE, 8);
   auto* person = readstat_add_variable(writer, "name", READSTAT_TYPE_STRING, 8);
   readstat_variable_set_format(day, stata ? "%td" : "DATE11");
-  if (stata || spss) {
-    auto* set =
-        readstat_add_label_set(writer, stata ? READSTAT_TYPE_INT32 : READSTAT_TYPE_DOUBLE, "sites");
-    for (const auto& [code, label] : {std::pair{10, "east"}, {2, "west"}}) {
-      stata ? readstat_label_int32_value(set, code, label)
-            : readstat_label_double_value(set, code, label);
-    }
-    readstat_variable_set_label_set(site, set);
-  }
+  if (stata || spss) label_sites(writer, site, stata);
   if (spss) readstat_variable_add_missing_double_range(dose, -99, -90);
   if (stata) readstat_writer_set_file_format_version(writer, kind == Kind::stata ? 118 : 114);
   const std::array begin{readstat_begin_writing_dta, readstat_begin_writing_dta,

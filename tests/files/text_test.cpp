@@ -115,6 +115,7 @@ TEST_F(Text, OtherRefusalsNameTheCause) {
   EXPECT_THAT(refusal_of("{\"y\": 1}"), HasSubstr("JSON"));
   EXPECT_THAT(refusal_of("\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1\0"s), HasSubstr(".xls"));
   EXPECT_THAT(refusal([&] { read_table(folder / "absent.csv"); }), HasSubstr("No such file"));
+  // NOLINTNEXTLINE(bugprone-string-constructor): the cell is meant to be vast.
   EXPECT_THAT(refusal_of(header + rows + "1,2,\"" + std::string(40'000'000, 'x')),
               HasSubstr("line 5 runs on past the limit"));
 }
