@@ -53,7 +53,8 @@ extern "C" const char* run_task(const char* task, const char* formula, ArrowArra
     for (int i = 0; i < repeats; ++i) {
       const auto start = std::chrono::steady_clock::now();
       result = run(task, formula, table);
-      best = std::min<std::chrono::duration<double>>(best, std::chrono::steady_clock::now() - start);
+      best =
+          std::min<std::chrono::duration<double>>(best, std::chrono::steady_clock::now() - start);
     }
     result["seconds"] = best.count();
   } catch (const std::exception& error) {

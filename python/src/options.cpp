@@ -68,8 +68,8 @@ class Keywords {
 
   /// With no `wanted`, any single value serves as a label.
   void convert(nb::handle value, std::string& target, const char* wanted = nullptr) const {
-    if (!nb::isinstance<nb::str>(value)) {
-      if (wanted || nb::hasattr(value, "__len__")) refuse(value, wanted ? wanted : "one value");
+    if (!nb::isinstance<nb::str>(value) && (wanted != nullptr || nb::hasattr(value, "__len__"))) {
+      refuse(value, wanted ? wanted : "one value");
     }
     target = label_of(value);
   }

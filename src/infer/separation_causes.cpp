@@ -154,7 +154,7 @@ class Explainer {
         below == HUGE_VAL ? "> " + number_label(above) : "< " + number_label(below);
     if (beyond.min == beyond.max) relation = "= " + number_label(beyond.min);
     std::vector<std::string> conditions = suspect.conditions(cell);
-    conditions.push_back(suspect.number->name + " " + relation);
+    conditions.push_back(suspect.number.value().name + " " + relation);
     add(beyond.rows, conditions, absent);
   }
 

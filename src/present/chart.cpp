@@ -140,7 +140,10 @@ std::string draw(const Series& series, std::span<const Point> points) {
   for (auto first = points.begin(); first != points.end();) {
     const auto end = std::find_if(first, points.end(), is_gap);
     char verb = 'M';
-    for (const Point& p : simplified({first, end})) {
+    // Rounded first, so that the last bits of a fit cannot decide which of two points is left out.
+    std::vector<Point> line(first, end);
+    for (Point& p : line) p = {std::round(p.x * 10) / 10, std::round(p.y * 10) / 10};
+    for (const Point& p : simplified(line)) {
       svg += fmt::format("{}{:.1f} {:.1f}", std::exchange(verb, 'L'), p.x, p.y);
     }
     first = std::find_if_not(end, points.end(), is_gap);

@@ -35,20 +35,19 @@ Table& Table::add(std::string name, const std::vector<std::string>& labels) {
              codes);
 }
 
-Table& Table::add(Field field, Values values, std::size_t count,
-                  std::shared_ptr<const void> owner) {
+Table& Table::add(Field field, Values values, std::size_t rows, std::shared_ptr<const void> owner) {
   field.name = nfc(field.name);
   if (batches() > 1) throw InputError("A column can only be added to a table of one batch.");
-  if (!fields_.empty() && count != rows()) {
+  if (!fields_.empty() && rows != this->rows()) {
     throw InputError(fmt::format("Column {} has {}, but the others have {}.", quote(field.name),
-                                 counted(count, "row"), count_text(rows())));
+                                 counted(rows, "row"), count_text(this->rows())));
   }
   if (std::ranges::any_of(fields_, [&](const Field& other) {
         return other.name == field.name && other.verbatim == field.verbatim;
       })) {
     throw InputError(fmt::format("Two columns are named {}. Rename one.", quote(field.name)));
   }
-  Batch grown = batches() == 0 ? Batch{.rows = count} : *batch(0);
+  Batch grown = batches() == 0 ? Batch{.rows = rows} : *batch(0);
   grown.columns.push_back(values);
   if (owner) {
     using Owners = std::pair<std::shared_ptr<const void>, std::shared_ptr<const void>>;
@@ -66,9 +65,9 @@ void Table::append(Batch batch) {
   append(shared->rows, [shared]() -> const auto& { return shared; });
 }
 
-void Table::append(std::size_t count, Loader load) {
+void Table::append(std::size_t rows, Loader load) {
   loaders_.push_back(std::move(load));
-  starts_.push_back(rows() + count);
+  starts_.push_back(starts_.back() + rows);
 }
 
 std::vector<std::string> Table::names() const {
